@@ -1,0 +1,1 @@
+"""The bench: stimulus, drivers, scoreboard, proofs, waves and the `requant` command."""
