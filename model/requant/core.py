@@ -1,0 +1,176 @@
+"""`requantize`, `rescale` and `trace`: the checked, public face of `schemes`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from requant import schemes
+from requant.arguments import along, by_sign, choice, common_shape, finite, integer, limits, refuse
+from requant.engine.operand import Operand
+from requant.engine.run import evaluate, evaluate_all
+from requant.multiplier import quantize_multiplier
+from requant.schemes import NARROWINGS, SCHEMES, Steps
+
+ROUNDINGS = tuple(SCHEMES)
+DTYPES = tuple(NARROWINGS)
+SHIFT_MIN, SHIFT_MAX = -31, 30
+
+Bounds = tuple[ArrayLike, ArrayLike]
+
+_NAMES = ("acc", "bias", "multiplier", "shift", "zero_point", "clamp[0]", "clamp[1]")
+_TYPE_NAMES = {key: name for name in DTYPES for key in (name, np.dtype(name), np.dtype(name).type)}
+
+
+def requantize(
+    acc: ArrayLike,
+    multiplier: ArrayLike | None = None,
+    shift: ArrayLike | None = None,
+    *,
+    scale: ArrayLike | None = None,
+    rounding: str = "double",
+    bias: ArrayLike = 0,
+    zero_point: ArrayLike = 0,
+    dtype: DTypeLike = np.int8,
+    clamp: Bounds | None = None,
+    axis: int | None = None,
+    out: NDArray[Any] | None = None,
+) -> Any:
+    """Scale acc + bias by multiplier * 2^(shift - 31), add the zero point, narrow and clamp.
+
+    `shift` is -31..30, and positive means left. `scale` stands in for multiplier and shift.
+    `rounding` is "double", "double_up", "single" or "float32"; `dtype` is int8, uint8 or int16.
+    The zero point and `clamp`, a pair (low, high), must fit `dtype`. Arguments broadcast; with
+    `axis`, one-dimensional parameters run along that axis of `acc`. Python ints give a Python int.
+
+    >>> requantize(-2, 1 << 30, -1), requantize(-2, scale=0.25, rounding="double_up")
+    (-1, 0)
+    """
+    args = _checked(acc, multiplier, shift, scale, rounding, bias, zero_point, dtype, clamp, axis)
+    if out is not None:
+        _check_out(out, args[1], common_shape(**dict(zip(_NAMES, args[2:], strict=True))))
+    return evaluate(schemes.requantize, *args, dtype=args[1], out=out)
+
+
+def rescale(
+    acc: ArrayLike,
+    multiplier: ArrayLike | None = None,
+    shift: ArrayLike | None = None,
+    *,
+    scale: ArrayLike | None = None,
+    rounding: str = "double",
+    axis: int | None = None,
+) -> Any:
+    """The int32 value before the zero point: TFLite's MultiplyByQuantizedMultiplier.
+
+    The double roundings wrap in a left shift, as NEON does. The other two saturate.
+    """
+    scheme, _, x, _, m, s, *_ = _checked(
+        acc, multiplier, shift, scale, rounding, 0, 0, "int8", None, axis
+    )
+    return evaluate(schemes.rescale, scheme, x, m, s, dtype=np.int32)
+
+
+def trace(
+    acc: ArrayLike,
+    multiplier: ArrayLike | None = None,
+    shift: ArrayLike | None = None,
+    *,
+    scale: ArrayLike | None = None,
+    rounding: str = "double",
+    bias: ArrayLike = 0,
+    zero_point: ArrayLike = 0,
+    dtype: DTypeLike = np.int8,
+    clamp: Bounds | None = None,
+    axis: int | None = None,
+) -> Steps:
+    """Every step of `requantize`, and what saturated or wrapped. Arrays give int64 arrays.
+
+    >>> steps = trace(1000, scale=0.25)
+    >>> steps.scaled, steps.out, steps.saturated
+    (250, 127, 1)
+    """
+    args = _checked(acc, multiplier, shift, scale, rounding, bias, zero_point, dtype, clamp, axis)
+    return Steps(*evaluate_all(schemes.steps, *args))
+
+
+def type_name(dtype: Any) -> str:
+    """ "int8", "uint8" or "int16", for any of numpy's ways to say so."""
+    try:
+        return _TYPE_NAMES[dtype]
+    except (KeyError, TypeError):
+        name = dtype if isinstance(dtype, str) and dtype not in np.sctypeDict else np.dtype(dtype)
+        choice("dtype", str(name), NARROWINGS)
+        return str(name)
+
+
+def _checked(
+    acc: Any,
+    multiplier: Any,
+    shift: Any,
+    scale: Any,
+    rounding: str,
+    bias: Any,
+    zero_point: Any,
+    dtype: Any,
+    clamp: Any,
+    axis: int | None,
+) -> tuple[Any, ...]:
+    """The arguments of `schemes.requantize`."""
+    scheme = choice("rounding", rounding, SCHEMES)
+    if (multiplier is None, shift is None) != (scale is not None,) * 2:
+        raise TypeError("give either multiplier and shift, or scale")
+    if scale is not None:
+        multiplier, shift = _from_scale(scale, rounding)
+    name = type_name(dtype)
+    low, high = limits(name)
+    note = f" for dtype {name}"
+    operands = [
+        integer("acc", acc),
+        by_sign(integer("bias", bias)),
+        by_sign(integer("multiplier", multiplier)),
+        by_sign(integer("shift", shift, SHIFT_MIN, SHIFT_MAX, " (positive means left)")),
+        integer("zero_point", zero_point, low, high, note),
+    ]
+    if clamp is None:
+        operands += Operand(low, low, low), Operand(high, high, high)
+    elif not isinstance(clamp, tuple | list | np.ndarray) or len(clamp) != 2:
+        raise TypeError(f"clamp must be a pair (low, high), not {clamp!r}")
+    else:
+        operands += (integer(f"clamp[{i}]", clamp[i], low, high, note) for i in (0, 1))
+    if axis is not None:
+        shape = np.shape(operands[0].value)
+        operands[1:] = [
+            Operand(along(axis, shape, name, each.value), each.low, each.high)
+            for name, each in zip(_NAMES[1:], operands[1:], strict=True)
+        ]
+    if sum(type(each.value) is not int for each in operands) > 1:
+        common_shape(**dict(zip(_NAMES, operands, strict=True)))
+    if clamp is not None:
+        _check_order(operands[-2].value, operands[-1].value)
+    return scheme, name, *operands
+
+
+def _from_scale(scale: Any, rounding: str) -> tuple[Any, Any]:
+    given = finite("scale", scale)
+    real = np.clip(given, -(2.0**32), 2.0**32)  # keeps it finite in float32
+    multiplier, shift = quantize_multiplier(real.astype("f4") if rounding == "float32" else real)
+    refuse("scale", given, shift > SHIFT_MAX, f"below 2^{SHIFT_MAX} once rounded")
+    return (int(multiplier), int(shift)) if type(scale) in (int, float) else (multiplier, shift)
+
+
+def _check_order(low: Any, high: Any) -> None:
+    crossed = low > high
+    if crossed is not False and np.any(crossed):
+        low, high = (np.broadcast_to(each, np.shape(crossed))[crossed][0] for each in (low, high))
+        raise ValueError(f"clamp is ({low}, {high}); the low bound must not exceed the high one")
+
+
+def _check_out(out: Any, dtype: str, shape: tuple[int, ...]) -> None:
+    if not isinstance(out, np.ndarray) or out.dtype != dtype:
+        found = getattr(out, "dtype", type(out).__name__)
+        raise TypeError(f"out must be an array of {dtype}, the result's dtype, not {found}")
+    if out.shape != shape:
+        raise ValueError(f"out has shape {out.shape}; the result has shape {shape}")
+    if not out.flags.writeable:
+        raise ValueError("out is read-only")

@@ -1,0 +1,94 @@
+"""Turn a recorded graph into straight-line Python, in one of three dialects."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from requant.engine.term import Term, bounds, ordered, width
+from requant.primitives import fl
+
+# (a term, the names of its operands) -> an expression
+Dialect = Callable[..., str]
+
+
+def for_ints(term: Term, a: str, b: str = "") -> str:
+    match term.op:
+        case "min" | "max":
+            return f"{a} if {a} {'<' if term.op == 'min' else '>'} {b} else {b}"
+        case "wrap":
+            return f"({a} + {-term.low}) % {-2 * term.low} - {-term.low}"
+        case "fl":
+            return f"fl({a})"
+    return f"{a} {term.op} {b}"
+
+
+def for_numpy(term: Term, a: str, b: str = "") -> str:
+    """Every array is int64."""
+    match term.op:
+        case "min" | "max":
+            return f"{term.op}imum({a}, {b})"
+        case "wrap":
+            return f"{a}.astype(int{b}).astype(int64)"
+        case "fl":
+            return f"{a}.astype(float32).astype(int64)"
+    return f"{a} {term.op} {b}"
+
+
+def for_numba(term: Term, a: str, b: str = "") -> str:
+    """numba computes in 64 bits. The casts and masks change nothing, but let LLVM use 32."""
+    match term.op:
+        case "min" | "max":
+            common = lane(*term.args)
+            value = f"{term.op}({common}({a}), {common}({b}))"
+        case "wrap":
+            value = f"int{b}({a})"
+        case "fl":
+            value = f"float32({a})"
+        case "<<" | ">>":
+            value = f"int64({a}) {term.op} ({b} & {31 if bounds(term.args[1])[1] < 32 else 63})"
+        case _:
+            value = f"{a} {term.op} {b}"
+    return f"{lane(term)}({value})"
+
+
+def lane(*values: Term | int) -> str:
+    return "int32" if max(map(width, values)) <= 32 else "int64"
+
+
+def statements(
+    results: Sequence[Term | int], dialect: Callable[[Term], Dialect]
+) -> tuple[list[str], list[str]]:
+    """The assignments that compute `results`, and the name of each result."""
+    names: dict[int, str] = {}
+
+    def name(value: Term | int) -> str:
+        return names[id(value)] if isinstance(value, Term) else str(value)
+
+    lines: list[str] = []
+    for term in ordered(results):
+        names[id(term)] = term.args[0] if term.op == "input" else f"t{len(lines)}"
+        if term.op != "input":
+            lines.append(f"{name(term)} = {dialect(term)(term, *map(name, term.args))}")
+    return lines, [name(result) for result in results]
+
+
+def interpreted(
+    results: Sequence[Term | int], inputs: Sequence[str], arrays: Collection[str]
+) -> Callable[..., tuple[Any, ...]]:
+    """A function of `inputs`. Steps that depend on `arrays` use numpy; the others stay on ints."""
+    vectors = set()
+    for term in ordered(results):
+        is_input = term.op == "input"
+        if term.args[0] in arrays if is_input else any(id(arg) in vectors for arg in term.args):
+            vectors.add(id(term))
+    lines, names = statements(results, lambda term: for_numpy if id(term) in vectors else for_ints)
+    # Without this an int32 shift count would make numpy compute in 32 bits.
+    widen = [f"{name} = {name}.astype(int64)" for name in arrays]
+    body = "\n    ".join([*widen, *lines, f"return ({', '.join(names)},)"])
+    scope = {"fl": fl} | {name: getattr(np, name) for name in _NUMPY_NAMES}
+    exec(f"def run({', '.join(inputs)}):\n    {body}", scope)
+    return scope["run"]  # type: ignore[return-value]
+
+
+_NUMPY_NAMES = ("minimum", "maximum", "int8", "int16", "int32", "int64", "float32")
