@@ -14,8 +14,8 @@ module requant_clamp #(
     output reg              saturated_o
 );
   // The sign of a difference one bit wider: on a carry chain it is faster than a signed `<`.
-  function less(input is_signed, input [WIDTH-1:0] a, input [WIDTH-1:0] b);
-    less = |(({is_signed && a[WIDTH-1], a} - {is_signed && b[WIDTH-1], b}) >> WIDTH);
+  function less(input extend, input [WIDTH-1:0] a, input [WIDTH-1:0] b);
+    less = |(({extend && a[WIDTH-1], a} - {extend && b[WIDTH-1], b}) >> WIDTH);
   endfunction
 
   wire below = less(signed_i, narrowed_i, min_i);
