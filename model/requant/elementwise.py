@@ -1,0 +1,101 @@
+"""How the reference library runs a formula over scalars and arrays of any size."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from requant.arguments import INT32_MAX, INT32_MIN, common_shape, refuse
+from requant.engine.blocks import blocks
+from requant.engine.operand import Operand
+from requant.engine.run import evaluate
+from requant.engine.term import bounds, variable
+from requant.instructions import differs, saturate
+
+BLOCK = 1 << 15  # float temporaries of this size stay in the processor's cache
+FEW = 1 << 16  # up to here, looking at every element of an operand costs next to nothing
+
+
+def on_integers(
+    formula: Callable[..., int], dtype: DTypeLike, *constants: Any, **operands: Operand
+) -> Any:
+    """`formula(*constants, *operands)` through the engine. The names are for error messages."""
+    if sum(type(each.value) is not int for each in operands.values()) > 1:
+        common_shape(**operands)
+    return evaluate(formula, *constants, *operands.values(), dtype=dtype)
+
+
+def on_floats(formula: Callable[..., Any], dtype: DTypeLike, **operands: Any) -> Any:
+    """`formula(*operands)` in numpy, a block at a time. Python numbers give a Python number.
+
+    Overflow and NaN are results here, as they are in C, so numpy's warnings are off.
+    """
+    values = [each.value if isinstance(each, Operand) else each for each in operands.values()]
+    result = np.empty(common_shape(**operands), dtype)
+    with np.errstate(all="ignore"):
+        for block, parts in blocks(result, [np.asarray(each) for each in values], BLOCK):
+            block[...] = formula(*parts)
+    if all(type(each) in (int, float, bool) for each in values):
+        return result.item()
+    return result if result.ndim else result[()]
+
+
+def real(name: str, value: Any) -> Any:
+    """A Python float, or an array of real numbers in the type that it came in. NaN is allowed."""
+    array = np.asarray(value)
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"{name} must be a real number that fits 64 bits, not {value!r:.60}")
+    return float(value) if type(value) in (int, float) else array
+
+
+def f32(x: Any) -> Any:
+    """x rounded to float32, ties to even."""
+    return np.asarray(x, np.float32)
+
+
+def round_away(x: Any) -> Any:
+    """C's round(). Adding a full half would carry 0.49999997 up to 1, so this adds just less."""
+    half = x.dtype.type(0.5)
+    return np.trunc(x + np.copysign(np.nextafter(half, 0), x))
+
+
+def require_within(name: str, values: Any, low: int, high: int, note: str = "") -> None:
+    """Refuse a block of whole floats that C could not convert to an integer in low..high."""
+    if values.size and not low <= float(values.min()) <= float(values.max()) <= high:
+        wide = np.asarray(values, np.float64).ravel()
+        refuse(name, wide[~((wide >= low) & (wide <= high))][0], True, f"in {low}..{high}{note}")
+
+
+def extent(operand: Operand) -> tuple[int, int]:
+    """Limits of an operand: the true ones if it is small, and the declared ones otherwise."""
+    if 0 < np.size(operand.value) <= FEW:
+        return int(np.min(operand.value)), int(np.max(operand.value))
+    return operand.low, operand.high
+
+
+def require_int32(name: str, formula: Callable[..., int], **operands: Operand) -> None:
+    """Refuse operands for which `formula`, a step that upstream does in C's `int`, overflows."""
+    if all(type(each.value) is int for each in operands.values()):
+        worst = formula(*(each.value for each in operands.values()))
+        if INT32_MIN <= worst <= INT32_MAX:
+            return
+    elif _always_fits(formula, *map(extent, operands.values())) or not np.any(
+        on_integers(_overflows, np.uint8, formula, **operands)
+    ):
+        return
+    values = np.asarray(on_integers(formula, np.int64, **operands))
+    allowed = f"in {INT32_MIN}..{INT32_MAX}, or upstream's result is undefined"
+    refuse(name, values, (values < INT32_MIN) | (values > INT32_MAX), allowed)
+
+
+@functools.lru_cache(maxsize=256)
+def _always_fits(formula: Callable[..., int], *ranges: tuple[int, int]) -> bool:
+    low, high = bounds(formula(*(variable("x", *each) for each in ranges)))
+    return low >= INT32_MIN and high <= INT32_MAX
+
+
+def _overflows(formula: Callable[..., int], *operands: int) -> int:
+    value = formula(*operands)
+    return differs(saturate(value), value)
