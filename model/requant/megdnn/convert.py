@@ -34,22 +34,21 @@ def type_cvt(x: ArrayLike, src: DType, dst: DType, *, path: str) -> Any:
     fallback = choice("path", path, {"fallback": True, "naive": False}) and not any(
         isinstance(each, Quantized) and each.is_low_bit for each in (src, dst)
     )
-    if fallback and src is Bool and isinstance(dst, Quantized):
+    if fallback and src == Bool and isinstance(dst, Quantized):
         raise ValueError(f'the fallback path cannot quantize Bool to {dst}; the "naive" one can')
 
     def formula(x: Any, x_scale: Any, x_zero: Any, y_scale: Any, y_zero: Any) -> Any:
-        value = _load(x, src) if isinstance(src, Plain) else f32(x) - f32(x_zero)
         if fallback and isinstance(dst, Quantized):
-            scaled = f32(value) * (f32(x_scale) / f32(y_scale))
+            x_scale = f32(x_scale) / f32(y_scale)  # a plain type's scale is 1
+            scaled = dequantize(_load(x, src), x_scale, x_zero)
             if dst.high == INT32_MAX:
                 note = " on the fallback path, whose upper bound overflows"
                 require_within("x / scale", np.fmax(scaled, INT32_MIN), INT32_MIN, INT32_MAX, note)
             return to_codes(scaled, y_zero, dst)
-        if isinstance(src, Quantized):
-            value = dequantize(x, x_scale, x_zero)
-        return (
-            _cast(value, dst) if isinstance(dst, Plain) else quantize(value, y_scale, y_zero, dst)
-        )
+        value = _load(x, src) if isinstance(src, Plain) else dequantize(x, x_scale, x_zero)
+        if isinstance(dst, Plain):
+            return _cast(value, dst)
+        return quantize(value, y_scale, y_zero, dst)
 
     operands = {"x": src.check("x", x)} | parameters("src", src) | parameters("dst", dst)
     return on_floats(formula, dst.storage, **operands)
@@ -80,19 +79,19 @@ def saturate(x: Any, low: int, high: int) -> Any:
     return np.fmax(np.clip(x, low, high), low)
 
 
-def _load(x: Any, src: Plain) -> Any:
-    if src is BFloat16:
+def _load(x: Any, src: DType) -> Any:
+    if src == BFloat16:
         return np.asarray(x.astype(np.uint32) << 16).view(np.float32)
     return x.astype(src.storage, copy=False)
 
 
 def _cast(x: Any, dst: Plain) -> Any:
     """C's static_cast."""
-    if dst is Float16:
+    if dst == Float16:
         return _float16(f32(x))
-    if dst is BFloat16:
+    if dst == BFloat16:
         return _bfloat16(f32(x))
-    if dst is not Float32 and dst is not Bool and x.dtype.kind == "f":
+    if dst not in (Float32, Bool) and x.dtype.kind == "f":
         x = np.trunc(f32(x))
         require_within("the value", x, *limits(dst.storage), f" to become {dst}")
     return x.astype(dst.storage, copy=False)

@@ -18,7 +18,7 @@ class Plain:
     """A type whose stored value is the real value."""
 
     name: str
-    storage: type[Any]
+    storage: Any
 
     def __repr__(self) -> str:
         return self.name

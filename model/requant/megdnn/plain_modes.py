@@ -22,7 +22,7 @@ def _round_shr(bits: int, x: int, shift: int) -> int:
 
 
 def _round_shr_saturate(src: Plain, dst: Plain, x: int, shift: int) -> int:
-    if src is Uint8:  # upstream compares with the lower bound, -128, as an unsigned number
+    if src == Uint8:  # upstream compares with the lower bound, -128, as an unsigned number
         return -128
     return saturate(_round_shr(_bits(src), x, shift), _bits(dst))
 
