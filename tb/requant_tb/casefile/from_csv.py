@@ -79,7 +79,7 @@ def _column(
     values = np.empty(len(cells), np.int32)
     for kind in np.unique(dtypes):
         rows = np.flatnonzero(dtypes == kind)
-        some = cells if len(rows) == len(cells) else [cells[row] for row in rows]
+        some = cells if len(rows) == len(cells) else [cells[row] for row in rows.tolist()]
         values[rows] = _integers(some, Format(*limits(DTYPES[kind]), radix))
     return values
 

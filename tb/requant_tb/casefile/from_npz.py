@@ -18,17 +18,17 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, MemoryError, RuntimeError, 
 
 
 def read(file: io.BufferedReader) -> Table:
-    arrays = _arrays(file)
-    head = list(arrays)
-    places = names.assign(head, lambda place: arrays[head[place]].flat[:100].astype(str).tolist())
-    shape = arrays[head[places["acc"]]].shape
-    if not (count := arrays[head[places["acc"]]].size):
+    found = arrays(file)
+    head = list(found)
+    places = names.assign(head, lambda place: found[head[place]].flat[:100].astype(str).tolist())
+    shape = found[head[places["acc"]]].shape
+    if not (count := found[head[places["acc"]]].size):
         raise ValueError("has no cases")
     if count > MAX_CASES:
         raise ValueError(TOO_LARGE)
     columns = {}
     for role, place in places.items():
-        values = _int32(role, arrays[head[place]])
+        values = _int32(role, found[head[place]])
         with contextlib.suppress(ValueError):
             columns[role] = np.broadcast_to(values, shape).ravel()
         if role not in columns or (role == "out" and values.size != count):
@@ -40,7 +40,7 @@ def read(file: io.BufferedReader) -> Table:
     )
 
 
-def _arrays(file: io.BufferedReader) -> dict[str, NDArray[Any]]:
+def arrays(file: io.BufferedReader) -> dict[str, NDArray[Any]]:
     try:
         with np.load(file, allow_pickle=False) as archive:
             members = archive.zip.infolist()

@@ -47,8 +47,8 @@ class Diagnosis:
         if trying:
             # Mismatches tell the most. After them, cases from all over the batch.
             spread = np.arange(0, len(batch), len(batch) // FIRST + 1)
-            first = np.concatenate([np.flatnonzero(wrong)[:FIRST], spread])
-            for part in (first, *(slice(at, at + BLOCK) for at in range(0, len(batch), BLOCK))):
+            parts: list[Any] = [np.concatenate([np.flatnonzero(wrong)[:FIRST], spread])]
+            for part in parts + [slice(at, at + BLOCK) for at in range(0, len(batch), BLOCK)]:
                 if fitting:
                     tried = results(fitting, batch[part])
                     fitting = [rule for rule, out in tried if (out == observed[part]).all()]

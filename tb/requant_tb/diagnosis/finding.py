@@ -88,7 +88,7 @@ class Finding:
 
     def _rows(self) -> list[dict[str, int]]:
         styled = self.inputs.replace(shift=shifts.from_model(self.inputs.shift, self.shift_style))
-        return [dict(zip(OPERANDS, case, strict=False)) for case in styled]
+        return [dict(zip(OPERANDS, row, strict=False)) for row in styled.columns.T.tolist()]
 
     def _table(self) -> str:
         """The inputs, with the result of each rounding that is still in question."""
@@ -107,6 +107,9 @@ def conclude(evidence: Diagnosis, space: stimulus.Space, shift_style: str = "lef
     if plain := [rule for rule in rules if rule.slip is None]:
         slips = [rule for rule in rules if rule.rounding == plain[0].rounding and rule not in plain]
         rules = plain + ([] if evidence.unseen else slips)
+    else:  # variants that share a name are one answer
+        first_named = {str(rule): rule for rule in reversed(rules)}
+        rules = [rule for rule in rules if first_named[str(rule)] == rule]
     pool = separate.probes(space)
     outs = separate.distinct(rules, pool)
     candidates = [rule for rule in outs if rule in plain or not plain]

@@ -26,10 +26,9 @@ def probes(space: stimulus.Space) -> Batch:
 
 
 def distinct(rules: Sequence[Rule], pool: Batch) -> dict[Rule, NDArray[Any]]:
-    """The rules that differ from every earlier one in name and in results, with those results."""
-    by_name = {str(rule): rule for rule in reversed(rules)}
+    """The rules whose results differ from those of every earlier one, with those results."""
     by_results: dict[bytes, Rule] = {}
-    for rule, out in results([rule for rule in rules if by_name[str(rule)] == rule], pool):
+    for rule, out in results(rules, pool):
         by_results.setdefault(out.astype(np.int32).tobytes(), rule)
     return {rule: np.frombuffer(out, np.int32) for out, rule in by_results.items()}
 

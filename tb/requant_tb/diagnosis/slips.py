@@ -95,6 +95,11 @@ def _half_then_floor(x: int, n: int, less: int) -> int:
     return _nudged(x, n, less * _negative(x)) - (_negative(x) & minimum(n, 1))
 
 
+def _late(x: int, n: int) -> int:
+    """A threshold that no remainder can pass leaves the floor."""
+    return maximum(_nudged(x, n, -1 - _negative(x)), x >> n)
+
+
 def _ties_even(x: int, n: int) -> int:
     """A tie has a second nearest value, and then the odd one of the two loses one."""
     up = shift_ties_up(x, n)
@@ -111,7 +116,7 @@ SHIFTS: list[tuple[str, str, Shift]] = [
     (_OFF, "rounds ties toward zero", lambda x, n: _nudged(x, n, _negative(x) - 1)),
     (_OFF, "rounds up from one below a tie", lambda x, n: _nudged(x, n, 1)),
     (_OFF, "has its threshold one too low", lambda x, n: _nudged(x, n, 1 - _negative(x))),
-    (_OFF, "has its threshold one too high", lambda x, n: _nudged(x, n, -1 - _negative(x))),
+    (_OFF, "has its threshold one too high", _late),
     (
         _OFF,
         "has its threshold one too low, even at shift 0",
