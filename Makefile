@@ -19,8 +19,9 @@ $(VENV): pyproject.toml constraints.txt
 	for extra in litert tflite-micro onnx; do $(PIP) --editable ".[$$extra]" || echo "skipped $$extra"; done
 	touch $@
 
+# SEED=7 picks other cases, TEST=ties picks tests, WAVES=1 records them, SIM=icarus uses Icarus.
 sim: $(VENV)
-	@$(BIN)/requant sim
+	@$(BIN)/requant sim $(if $(SEED),--seed '$(SEED)') $(if $(TEST),--test '$(TEST)') $(if $(SIM),--simulator '$(SIM)')
 
 test: $(VENV) .venv/.runtimes
 	$(BIN)/pytest --numprocesses auto --dist worksteal

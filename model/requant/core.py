@@ -94,6 +94,17 @@ def trace(
     return Steps(*evaluate_all(schemes.steps, *args))
 
 
+def saturated(acc: ArrayLike, multiplier: ArrayLike, shift: ArrayLike, **others: Any) -> Any:
+    """`trace(...).saturated` alone, at the speed of `requantize`."""
+    given = dict(scale=None, rounding="double", bias=0, zero_point=0, dtype="int8") | others
+    args = _checked(acc, multiplier, shift, **{"clamp": None, "axis": None} | given)
+    return evaluate(_saturated, *args, dtype=np.int8)
+
+
+def _saturated(*args: Any) -> int:
+    return schemes.steps(*args).saturated
+
+
 def type_name(dtype: Any) -> str:
     """ "int8", "uint8" or "int16", for any of numpy's ways to say so."""
     try:
@@ -121,7 +132,7 @@ def _checked(
     if (multiplier is None, shift is None) != (scale is not None,) * 2:
         raise TypeError("give either multiplier and shift, or scale")
     if scale is not None:
-        multiplier, shift = _from_scale(scale, rounding)
+        multiplier, shift = from_scale(scale, rounding)
     name = type_name(dtype)
     low, high = limits(name)
     note = f" for dtype {name}"
@@ -151,7 +162,7 @@ def _checked(
     return scheme, name, *operands
 
 
-def _from_scale(scale: Any, rounding: str) -> tuple[Any, Any]:
+def from_scale(scale: Any, rounding: str) -> tuple[Any, Any]:
     given = finite("scale", scale)
     real = np.clip(given, -(2.0**32), 2.0**32)  # keeps it finite in float32
     multiplier, shift = quantize_multiplier(real.astype("f4") if rounding == "float32" else real)

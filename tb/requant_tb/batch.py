@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 import requant
 from requant import DTYPES, ROUNDINGS
 from requant.arguments import along, limits
-from requant.core import Bounds, type_name
+from requant.core import Bounds, saturated, type_name
 
 
 class Case(NamedTuple):
@@ -109,6 +109,13 @@ class Batch:
         for where, arguments in self._calls(rounding):
             out[where] = requant.requantize(**arguments)
         return out
+
+    def saturated(self) -> NDArray[Any]:
+        """The golden model's saturation flags."""
+        flags = np.empty(len(self), np.int8)
+        for where, arguments in self._calls(None):
+            flags[where] = saturated(**arguments)
+        return flags
 
     def trace(self, rounding: str | None = None) -> Any:
         """The golden model's `Steps`, each an array."""

@@ -1,0 +1,40 @@
+// The bench with memories that load from and save to files, so cocotb can hand over a whole batch.
+module requant_cocotb_bench #(
+    parameter LANES = 1,
+    parameter DEPTH = 65536
+) (
+    input  wire         clk_i,
+    input  wire         start_i,
+    input  wire [255:0] settings_i,
+    output reg          saved_o,
+    output wire [  2:0] fault_o
+);
+  reg [288*LANES-1:0] beats[0:DEPTH-1];
+  reg [64*LANES-1:0] results[0:DEPTH-1];
+  wire [31:0] fetched, received;
+  wire [64*LANES-1:0] result;
+  wire done;
+  integer file, i;
+
+  requant_bench #(.LANES(LANES)) u_bench (
+      .clk_i(clk_i), .start_i(start_i), .settings_i(settings_i),
+      .fetched_o(fetched), .word_i(beats[fetched]), .received_o(received), .result_o(result),
+      .done_o(done), .fault_o(fault_o)
+  );
+
+  always @(posedge clk_i)
+    if (start_i) begin
+      file = $fopen("beats.bin", "rb");
+      i = $fread(beats, file);
+      $fclose(file);
+      saved_o <= 1'b0;
+    end else if (!saved_o) begin
+      if (received != 0) results[received-1] = result;
+      if (done) begin
+        file = $fopen("results.hex", "w");
+        for (i = 0; i < received; i = i + 1) $fdisplay(file, "%h", results[i]);
+        $fclose(file);
+        saved_o <= 1'b1;
+      end
+    end
+endmodule

@@ -1,0 +1,98 @@
+"""Build one job and run its cocotb tests."""
+
+import contextlib
+import os
+import shlex
+from pathlib import Path
+from unittest import mock
+from xml.etree import ElementTree
+
+from cocotb_tools import config as cocotb_config
+from cocotb_tools.runner import get_runner
+
+from requant_tb import build, tools, unit
+from requant_tb.design import BENCH, HDL, unit_sources
+from requant_tb.errors import RequantError
+from requant_tb.regression import plan
+
+
+def launch(task: plan.Task) -> list[plan.Outcome]:
+    """An outcome for each test of the task. If one did not run to its end, that is an error."""
+    task.folder.mkdir(parents=True, exist_ok=True)
+    top, built = _compile(task)
+    plan.save(task, task.folder / "task")
+    log, results = task.folder / "sim.log", task.folder / "results.xml"
+    # cocotb lets the caller's environment override its arguments, so it gets a clean one.
+    env = {k: v for k, v in os.environ.items() if not k.startswith(("COCOTB_", "PYTEST_", "WAVES"))}
+    env |= {"REQUANT_TASK": str(task.folder / "task"), "COCOTB_REWRITE_ASSERTION_FILES": ""}
+    env |= {
+        "COCOTB_LOG_LEVEL": os.environ.get("COCOTB_LOG_LEVEL", "INFO"),
+        "COCOTB_MAX_FAILURES": "1",
+    }
+    runner = get_runner(task.simulator)
+    crashed = True
+    with (
+        mock.patch.dict(os.environ, env, clear=True),
+        contextlib.suppress(RuntimeError, SystemExit),
+    ):
+        runner.test(
+            task.job.module,
+            top,
+            hdl_toplevel_lang="verilog",
+            test_filter=rf"\.({'|'.join(task.tests)})$",
+            seed=task.seed,
+            waves=task.waves,
+            build_dir=built,
+            test_dir=task.folder,
+            results_xml=str(results),
+            log_file=log,
+        )
+        crashed = False
+
+    saved = (task.folder / f"{test}.outcome" for test in task.tests)
+    outcomes: list[plan.Outcome] = [plan.load(path) for path in saved if path.exists()]
+    failed = any(outcome.error for outcome in outcomes)
+    # cocotb returns normally when no test ran at all, so count them.
+    if crashed or not (failed or (len(outcomes) == len(task.tests) and _all_passed(results))):
+        last = "\n".join(log.read_text(errors="replace").splitlines()[-8:])
+        raise RequantError(
+            f"the simulation of {task.job.name} broke off. The end of {log}:\n{last}"
+        )
+    return outcomes
+
+
+def wave_file(task: plan.Task) -> Path:
+    return task.folder / ("dump.vcd" if task.simulator == "verilator" else "dump.fst")
+
+
+def _all_passed(results: Path) -> bool:
+    found = ElementTree.parse(results) if results.exists() else None
+    return found is not None and not [*found.iter("failure"), *found.iter("error")]
+
+
+def _compile(task: plan.Task) -> tuple[str, Path]:
+    """The top module, and the folder that holds the simulator."""
+    job = task.job
+    if job.lanes:
+        top, sources, flags = unit.TOP, unit_sources(task.rtl), []
+        parameters = job.config.parameters | {"LANES": job.lanes, "CHANNELS": job.channels}
+    else:
+        top, flags, parameters = "requant_cocotb_bench", [*task.lane.flags], {}
+        sources = (HDL / f"{top}.v", *BENCH, *task.lane.sources)
+
+    if task.simulator == "icarus":
+        tools.require("iverilog")
+        flags += [f"-P{top}.{name}={value}" for name, value in parameters.items()]
+        flags += [f"-DDUMP={top}", "-s", "requant_dump", str(HDL / "requant_dump.v")] * task.waves
+        build.icarus(top, sources, flags, task.folder)
+        return top, task.folder
+
+    flags += [f"-G{name}={value}" for name, value in parameters.items()]
+    flags += ["--vpi", str(HDL / "cocotb.vlt"), *["--trace"] * task.waves]
+    libraries = shlex.quote(str(cocotb_config.libs_dir))
+    make = [
+        "OPT_FAST=-O1",
+        f"USER_LDLIBS=-Wl,-rpath,{libraries} -L{libraries} -lcocotbvpi_verilator",
+    ]
+    main = cocotb_config.share_dir / "lib" / "verilator" / "verilator.cpp"
+    return top, build.verilate(top, sources, flags, main, make).parent

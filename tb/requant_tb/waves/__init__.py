@@ -1,0 +1,1 @@
+"""A short wave file around a failure, with the model's values beside the design's."""
