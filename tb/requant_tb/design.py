@@ -13,7 +13,7 @@ BENCH = (HDL / "requant_player.v", HDL / "requant_bench.v")
 
 @dataclass(frozen=True)
 class Design:
-    """`sources` define `requant_socket` (see hdl/requant_bench.v), with the design as `u_design`."""
+    """`sources` define `requant_socket` (see hdl/requant_bench.v), which holds `u_design`."""
 
     name: str
     sources: tuple[Path, ...]

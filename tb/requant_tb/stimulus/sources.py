@@ -1,5 +1,6 @@
 """Whole batches of stimulus. The same seed always gives the same cases."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
@@ -45,7 +46,7 @@ def layer(space: Space, pixels: int, channels: int, seed: Seed = 0) -> Batch:
 
 
 def corners(space: Space) -> Batch:
-    """Every combination of the extreme operands, at every shift. No seed is involved."""
+    """Every combination of extreme operands at every shift, and the closest misses of a tie."""
     batches = []
     for rounding, dtype in itertools.product(space.roundings, space.dtypes):
         low, high = limits(dtype)
@@ -63,7 +64,10 @@ def corners(space: Space) -> Batch:
         batch = Batch(np.array(np.meshgrid(*axes), np.int32).reshape(len(COLUMNS), -1))
         # One zero point will do, except where adding it can wrap.
         near_wrap = abs(abs(batch.trace("double").scaled) - 2**31) < 1 << 16
-        batches.append(batch[near_wrap | (batch.zero_point == abs(axes[4]).min())])
+        plain = batch.zero_point == axes[4][abs(axes[4]).argmin()]
+        acc, multiplier, shift = _one_off_ties()
+        close = batch[plain][[0] * len(acc)].replace(acc=acc, multiplier=multiplier, shift=shift)
+        batches += batch[near_wrap | plain], close
     joined = Batch.join(batches)
     return joined[space.contains(joined)]
 
@@ -86,6 +90,23 @@ def typical(space: Space, count: int, seed: Seed = 0) -> Batch:
     aim = Aim(space, sets, rng)
     batch = sets.replace(acc=aim.accumulators(rng.normal(0, (high - low) / 6) * aim.inverse))
     return batch[space.contains(batch)]
+
+
+@functools.cache
+def _one_off_ties() -> Array:
+    """[acc, multiplier, shift] whose product is exactly 1 away from a rounding threshold.
+
+    Chance finds none, so they come from factoring. They need every bit of the product.
+    """
+    found = []
+    for right, half, step, miss in itertools.product(
+        range(13), range(1, 12, 2), (-1, 0, 1), (-1, 1)
+    ):
+        product = (half << (30 + right)) + (step << 30) * (right > 0) + miss
+        accs = np.arange((product >> 31) + 1, (product >> 30) + 1)
+        for acc in accs[product % accs == 0][:1].tolist():
+            found += [(sign * acc, product // acc, -right) for sign in (1, -1)]
+    return np.unique(found, axis=0).T
 
 
 def _inside(values: Sequence[int], allowed: tuple[int, int]) -> Array:
