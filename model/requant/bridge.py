@@ -1,16 +1,17 @@
 """From a layer's quantization parameters, in any convention, to the arguments of `requantize`."""
 
+import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from requant import acl, qnn
-from requant.arguments import choice, common_shape, finite, integer, limits, refuse
-from requant.core import DTYPES, SHIFT_MAX, Bounds, requantize
-from requant.elementwise import f32
+from requant.arguments import choice, integer, limits
+from requant.core import DTYPES, Bounds, from_scale, requantize
+from requant.elementwise import FLOAT32_MAX, f32, on_floats, real, require_within
 from requant.megdnn.dtypes import Quantized
-from requant.multiplier import quantize_multiplier
 from requant.schemes import SCHEMES
 
 __all__ = ["Quantization", "describe", "real_scale", "requantize_arguments"]
@@ -30,11 +31,8 @@ class Quantization(NamedTuple):
 
 Parameters = Quantization | acl.UniformQuantizationInfo | Quantized | qnn.Tensor
 
-_FORMS = {
-    "D": lambda si, sw, so: si.astype(np.float64) * sw / so,
-    "P": lambda si, sw, so: (si * sw).astype(np.float64) / so,
-    "F": lambda si, sw, so: si * sw / so,
-}
+# The types in which the product and the quotient are taken.
+_FORMS = {"D": ("f8", "f8"), "P": ("f4", "f8"), "F": ("f4", "f4")}
 
 
 def describe(parameters: Parameters) -> Quantization:
@@ -62,16 +60,17 @@ def real_scale(input: ArrayLike, weight: ArrayLike, output: ArrayLike, form: str
     "D" works in float64. "P" takes the product in float32, as older LiteRT and tflite-micro do for
     some operators. "F" works in float32, as XNNPACK and ONNX Runtime do.
     """
-    combine = choice("form", form, _FORMS)
+    product, quotient = choice("form", form, _FORMS)
     given = {"input scale": input, "weight scale": weight, "output scale": output}
-    with np.errstate(over="ignore"):
-        scales = {name: f32(finite(name, value)) for name, value in given.items()}
-        for name, value in scales.items():
-            # A weight scale of 0 is a dead channel.
-            bad = np.isinf(value) | (value < 0 if name == "weight scale" else value <= 0)
-            refuse(name, np.asarray(given[name]), bad, "above 0 and finite in float32")
-        common_shape(**scales)
-        return np.asarray(combine(*scales.values()), np.float64)[()]  # type: ignore[no-untyped-call]
+
+    def formula(*parts: Any) -> Any:
+        si, sw, so = scales = [f32(each) for each in parts]
+        for name, scale in zip(given, scales, strict=True):
+            least = 0 if name == "weight scale" else math.ulp(0)  # 0 is a dead channel
+            require_within(name, scale, least, FLOAT32_MAX, "above 0 and finite in float32")
+        return partial(np.divide, np.multiply(si, sw, dtype=product), so, dtype=quotient)
+
+    return on_floats(formula, np.float64, **{name: real(name, x) for name, x in given.items()})
 
 
 def requantize_arguments(
@@ -106,15 +105,13 @@ def requantize_arguments(
     scale = np.squeeze(real_scale(source.scale, weights.scale, result.scale, form))
     if scale.ndim > 1:
         raise ValueError(f"the weight's scales have shape {scale.shape}; give one for each channel")
-    capped = np.minimum(scale, 2.0**32)
-    multiplier, shift = quantize_multiplier(f32(capped) if rounding == "float32" else capped)
-    refuse("the real scale", scale, shift > SHIFT_MAX, f"below 2^{SHIFT_MAX}")
+    multiplier, shift = from_scale(scale if scale.ndim else float(scale), rounding)
 
     low, high = result.bounds or limits(dtype)
     zero_point = integer("the output's zero point", result.zero_point, *limits(dtype)).value
     arguments = {
-        "multiplier": multiplier if scale.ndim else int(multiplier),
-        "shift": shift if scale.ndim else int(shift),
+        "multiplier": multiplier,
+        "shift": shift,
         "rounding": rounding,
         "zero_point": np.asarray(zero_point).item(),
         "dtype": dtype,

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,9 @@ from requant.engine.run import evaluate
 from requant.engine.term import bounds, variable
 from requant.instructions import differs, saturate
 
-BLOCK = 1 << 15  # float temporaries of this size stay in the processor's cache
+BLOCK = 1 << 16  # float temporaries of this size stay in the processor's cache
+IN_INT32 = f"in {INT32_MIN}..{INT32_MAX}"
+FLOAT32_MAX = float(np.finfo(np.float32).max)
 FEW = 1 << 16  # up to here, looking at every element of an operand costs next to nothing
 
 
@@ -30,16 +33,38 @@ def on_integers(
 def on_floats(formula: Callable[..., Any], dtype: DTypeLike, **operands: Any) -> Any:
     """`formula(*operands)` in numpy, a block at a time. Python numbers give a Python number.
 
-    Overflow and NaN are results here, as they are in C, so numpy's warnings are off.
+    A formula may return its last step undone, as a `partial` of a ufunc, which saves a copy.
     """
+    return several_on_floats(lambda *parts: [formula(*parts)], 1, dtype, **operands)[0]
+
+
+def several_on_floats(
+    formula: Callable[..., Any], count: int, dtype: DTypeLike, **operands: Any
+) -> tuple[Any, ...]:
+    """The same for a formula with `count` results."""
     values = [each.value if isinstance(each, Operand) else each for each in operands.values()]
-    result = np.empty(common_shape(**operands), dtype)
-    with np.errstate(all="ignore"):
-        for block, parts in blocks(result, [np.asarray(each) for each in values], BLOCK):
-            block[...] = formula(*parts)
-    if all(type(each) in (int, float, bool) for each in values):
-        return result.item()
-    return result if result.ndim else result[()]
+    results = np.empty((count, *common_shape(**operands)), dtype)
+    pieces = list(blocks(results, list(map(np.asarray, values)), count * BLOCK, first_axis=1))
+
+    @np.errstate(all="ignore")  # overflow and NaN are results here, as they are in C
+    def fill(share: list[tuple[Any, list[Any]]]) -> None:
+        for block, parts in share:
+            for row, value in enumerate(formula(*parts)):
+                if callable(value):
+                    value(out=block[row, ...])
+                else:
+                    block[row] = value
+
+    # numpy lets go of the interpreter inside each operation, which keeps a second core busy.
+    if len(pieces) < 16:
+        fill(pieces)
+    else:
+        with ThreadPoolExecutor(1) as pool:
+            second_half = pool.submit(fill, pieces[len(pieces) // 2 :])
+            fill(pieces[: len(pieces) // 2])
+            second_half.result()
+    plain = all(type(each) in (int, float, bool) for each in values)
+    return tuple(results.tolist() if plain else results)
 
 
 def real(name: str, value: Any) -> Any:
@@ -61,11 +86,11 @@ def round_away(x: Any) -> Any:
     return np.trunc(x + np.copysign(np.nextafter(half, 0), x))
 
 
-def require_within(name: str, values: Any, low: int, high: int, note: str = "") -> None:
-    """Refuse a block of whole floats that C could not convert to an integer in low..high."""
+def require_within(name: str, values: Any, low: float, high: float, allowed: str) -> None:
+    """Refuse a block of floats with one outside low..high, or with a NaN."""
     if values.size and not low <= float(values.min()) <= float(values.max()) <= high:
-        wide = np.asarray(values, np.float64).ravel()
-        refuse(name, wide[~((wide >= low) & (wide <= high))][0], True, f"in {low}..{high}{note}")
+        wide = np.asarray(values, np.float64)
+        refuse(name, values[~((wide >= low) & (wide <= high))][0], True, allowed)
 
 
 def extent(operand: Operand) -> tuple[int, int]:
@@ -86,7 +111,7 @@ def require_int32(name: str, formula: Callable[..., int], **operands: Operand) -
     ):
         return
     values = np.asarray(on_integers(formula, np.int64, **operands))
-    allowed = f"in {INT32_MIN}..{INT32_MAX}, or upstream's result is undefined"
+    allowed = f"{IN_INT32}, or upstream's result is undefined"
     refuse(name, values, (values < INT32_MIN) | (values > INT32_MAX), allowed)
 
 

@@ -4,15 +4,25 @@ Like `requant.rescale`, each gives the int32 value before the zero point, and a 
 goes left.
 """
 
+import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from requant import schemes
-from requant.arguments import INT32_MAX, INT32_MIN, by_sign, finite, integer
+from requant.arguments import INT32_MAX, INT32_MIN, by_sign, integer
 from requant.core import SHIFT_MAX, SHIFT_MIN
-from requant.elementwise import on_floats, on_integers, require_int32, require_within, round_away
+from requant.elementwise import (
+    IN_INT32,
+    on_floats,
+    on_integers,
+    real,
+    require_int32,
+    require_within,
+    round_away,
+    several_on_floats,
+)
 from requant.engine.operand import Operand
 from requant.multiplier import quantize_multiplier
 
@@ -46,13 +56,11 @@ def float64(acc: ArrayLike, scale: ArrayLike) -> Any:
     """
 
     def formula(acc: Any, scale: Any) -> Any:
-        scaled = round_away(acc * scale)
-        require_within("acc * scale", scaled, INT32_MIN, INT32_MAX)
+        scaled = round_away(acc * scale.astype(np.float64))
+        require_within("acc * scale", scaled, INT32_MIN, INT32_MAX, IN_INT32)
         return scaled
 
-    checked = finite("scale", scale)
-    plain = type(scale) in (int, float)
-    return on_floats(formula, np.int32, acc=_acc48(acc), scale=float(checked) if plain else checked)
+    return on_floats(formula, np.int32, acc=_acc48(acc), scale=real("scale", scale))
 
 
 def multiplier16(acc: ArrayLike, multiplier: ArrayLike, shift: ArrayLike) -> Any:
@@ -75,10 +83,13 @@ def multiplier16(acc: ArrayLike, multiplier: ArrayLike, shift: ArrayLike) -> Any
 
 def quantize_multiplier_single(scale: ArrayLike) -> tuple[Any, Any]:
     """`quantize_multiplier` in TFLite's single-rounding build, which stops at (2^31 - 1, 30)."""
-    multiplier, shift = quantize_multiplier(scale)
-    if type(shift) is int:
-        return (multiplier, shift) if shift <= SHIFT_MAX else (INT32_MAX, SHIFT_MAX)
-    return np.where(shift > SHIFT_MAX, INT32_MAX, multiplier)[()], np.minimum(shift, SHIFT_MAX)
+
+    def formula(scale: Any) -> tuple[Any, Any]:
+        require_within("scale", scale, -sys.float_info.max, sys.float_info.max, "finite")
+        multiplier, shift = quantize_multiplier(scale)
+        return np.where(shift > SHIFT_MAX, INT32_MAX, multiplier), np.minimum(shift, SHIFT_MAX)
+
+    return several_on_floats(formula, 2, np.int32, scale=real("scale", scale))
 
 
 def _acc48(acc: ArrayLike) -> Operand:

@@ -6,6 +6,7 @@
 | "armv7"           | VMLA.F32: unfused, with subnormals flushed to zero and one NaN for all  |
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,12 +54,13 @@ def vdequantize(
 
     def formula(q: Any, scale: Any, offset: Any) -> Any:
         scale = _flush(f32(scale)) if armv7 else f32(scale)
-        value = f32(q.astype(np.int32) - offset.astype(np.int32)) * scale
+        centred = np.subtract(q, offset, dtype=np.int32, casting="unsafe")
+        multiply = partial(np.multiply, centred, scale, dtype=np.float32)
         if np.isfinite(scale).all():
-            return value
+            return multiply
         # Which NaN comes out differs between processors, so build Arm's from its bits.
         nan = np.where(np.isnan(scale) & (not armv7), scale.view(np.int32) | QUIET, DEFAULT_NAN)
-        return np.where(np.isnan(value), nan.view(np.float32), value)
+        return np.where(np.isnan(value := multiply()), nan.view(np.float32), value)
 
     if offset is None:
         codes, offset = integer("q", q, -128, 127, " without an offset"), 0
@@ -99,19 +101,22 @@ def _flushed(a: Any, b: Any, c: Any) -> Any:
 
 
 def _fused(a: Any, b: Any, c: Any) -> Any:
-    """a * b + c rounded once, wherever the result is a normal float32.
+    """a * b + c rounded once, wherever that decides which integer it becomes.
 
-    The product is exact in float64. The sum is not, but that matters only if it lands on a tie
-    between two float32 values; its own rounding error then says which way to go.
+    The product is exact in float64, but the sum is not, and rounding it again to float32 can be one
+    place out. That matters only beside a whole or half number; there the sum is rounded to odd,
+    which makes the second rounding safe.
     """
-    product = a.astype(np.float64) * b
-    total = np.asarray(product + c)
-    tie = total.view(np.int64).astype(np.int32) << 3 == -(1 << 31)
-    if tie.any():
-        part = total - product
-        error = (product - (total - part)) + (c - part)
-        total = np.where(tie & (error != 0), np.nextafter(total, error * np.inf), total)
-    return f32(total)
+    product, addend = a.astype(np.float64) * b.astype(np.float64), c.astype(np.float64)
+    result = np.asarray(product + addend, np.float32, order="C")
+    twice = result + result
+    if (close := np.flatnonzero(np.rint(twice) == twice)).size:
+        p, c = (np.broadcast_to(each, result.shape).flat[close] for each in (product, addend))
+        total = p + c
+        error = (p - (total - (total - p))) + (c - (total - p))  # Knuth's two-sum
+        move = (np.abs(error) > 0) & (total.view(np.int64) & 1 == 0)
+        result.flat[close] = np.where(move, np.nextafter(total, error * np.inf), total)
+    return result
 
 
 _MULTIPLY_ADD = {"aarch64_unfused": _unfused, "aarch64_fused": _fused, "armv7": _flushed}

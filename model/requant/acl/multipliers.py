@@ -3,16 +3,16 @@
 The scale is first rounded to float32, so TFLite can derive another multiplier from the same number.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from requant.arguments import refuse
-from requant.elementwise import f32, real
+from requant.elementwise import FLOAT32_MAX, f32, real, require_within, several_on_floats
 from requant.multiplier import split
 
-EPSILON = np.float32(0.00001)
+EPSILON = float(np.float32(0.00001))
 
 
 def calculate_quantized_multiplier_less_than_one(scale: ArrayLike) -> tuple[Any, Any]:
@@ -21,18 +21,12 @@ def calculate_quantized_multiplier_less_than_one(scale: ArrayLike) -> tuple[Any,
     Within 0.00001 of 1 gives (1, 0), which scales by 2^-31 and not by 1. Upstream has since
     removed that case.
     """
-    value = _float32(scale)
-    near_zero, near_one = np.abs(value) < EPSILON, np.abs(1 - value) < EPSILON
-    refuse("scale", value, (value < -EPSILON) | ((value > 1) & ~near_one), "in 0..1")
-    multiplier, shift = split(np.where(near_zero | near_one, np.float64(0), value))
-    return _like(scale, multiplier + near_one, -shift)
+    return _run(_less_than_one, scale, -EPSILON, 1 + EPSILON, "in 0..1")
 
 
 def calculate_quantized_multiplier_greater_than_one(scale: ArrayLike) -> tuple[Any, Any]:
     """Release 19.08. A positive shift goes **left**."""
-    value = _float32(scale)
-    refuse("scale", value, value < 1, "at least 1")
-    return _like(scale, *split(value.astype(np.float64)))
+    return _run(split, scale, 1, FLOAT32_MAX, "at least 1 and finite in float32")
 
 
 def calculate_quantized_multiplier(scale: ArrayLike) -> tuple[Any, Any]:
@@ -41,21 +35,25 @@ def calculate_quantized_multiplier(scale: ArrayLike) -> tuple[Any, Any]:
     Tiny scales are not flushed to zero, so the shift can pass 31. A scale from -0.00001 up to 0
     gives a negative multiplier.
     """
-    value = _float32(scale)
-    refuse("scale", value, value < -EPSILON, "at least 0")
-    multiplier, shift = split(value.astype(np.float64))
-    return _like(scale, multiplier, -shift)
+    return _run(_right, scale, -EPSILON, FLOAT32_MAX, "at least 0 and finite in float32")
 
 
-def _float32(scale: ArrayLike) -> NDArray[np.float32]:
-    given = real("scale", scale)
-    with np.errstate(over="ignore"):
-        value: NDArray[np.float32] = f32(given)
-    refuse("scale", given, ~np.isfinite(value), "finite in float32")
-    return value
+def _right(scale: Any) -> tuple[Any, Any]:
+    multiplier, shift = split(scale)
+    return multiplier, -shift
 
 
-def _like(scale: ArrayLike, multiplier: Any, shift: Any) -> tuple[Any, Any]:
-    if type(scale) in (int, float):
-        return int(multiplier), int(shift)
-    return multiplier[()], shift[()]
+def _less_than_one(scale: Any) -> tuple[Any, Any]:
+    near_zero, near_one = np.abs(scale) < EPSILON, np.abs(1 - scale) < EPSILON
+    multiplier, shift = _right(scale * ~(near_zero | near_one))
+    return multiplier + near_one, shift
+
+
+def _run(
+    derive: Callable[[Any], Any], scale: ArrayLike, low: float, high: float, allowed: str
+) -> tuple[Any, Any]:
+    def formula(scale: Any) -> Any:
+        require_within("scale", scale := f32(scale), low, high, allowed)
+        return derive(scale.astype(np.float64))
+
+    return several_on_floats(formula, 2, np.int32, scale=real("scale", scale))

@@ -1,11 +1,13 @@
 """`TypeCvt` of MegEngine 1.2.0, and the quantize and dequantize steps of other operators."""
 
+import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from requant.arguments import INT32_MAX, INT32_MIN, choice, limits
+from requant.arguments import INT32_MAX, choice, limits
 from requant.elementwise import f32, on_floats, require_within, round_away
 from requant.instructions import shift_ties_even
 from requant.megdnn.dtypes import BFloat16, Bool, DType, Float16, Float32, Plain, Quantized
@@ -42,9 +44,11 @@ def type_cvt(x: ArrayLike, src: DType, dst: DType, *, path: str) -> Any:
             x_scale = f32(x_scale) / f32(y_scale)  # a plain type's scale is 1
             scaled = dequantize(_load(x, src), x_scale, x_zero)
             if dst.high == INT32_MAX:
-                note = " on the fallback path, whose upper bound overflows"
-                require_within("x / scale", np.fmax(scaled, INT32_MIN), INT32_MIN, INT32_MAX, note)
+                allowed = "below 2^31 on the fallback path, whose upper bound overflows"
+                require_within("x / scale", np.fmax(scaled, 0), 0, INT32_MAX, allowed)
             return to_codes(scaled, y_zero, dst)
+        if dst == Float32 and isinstance(src, Quantized):
+            return partial(np.multiply, _centred(x, x_zero), x_scale, dtype=np.float32)
         value = _load(x, src) if isinstance(src, Plain) else dequantize(x, x_scale, x_zero)
         if isinstance(dst, Plain):
             return _cast(value, dst)
@@ -60,8 +64,12 @@ def parameters(name: str, dtype: DType) -> dict[str, Any]:
 
 
 def dequantize(q: Any, scale: Any, zero_point: Any) -> Any:
+    return _centred(q, zero_point) * f32(scale)
+
+
+def _centred(q: Any, zero_point: Any) -> Any:
     """Only 8-bit and 4-bit types have a zero point, so the subtraction is exact in float32."""
-    return (f32(q) - f32(zero_point) if zero_point.any() else f32(q)) * f32(scale)
+    return f32(q) - f32(zero_point) if zero_point.any() else f32(q)
 
 
 def quantize(x: Any, scale: Any, zero_point: Any, dtype: Quantized) -> Any:
@@ -92,8 +100,9 @@ def _cast(x: Any, dst: Plain) -> Any:
     if dst == BFloat16:
         return _bfloat16(f32(x))
     if dst not in (Float32, Bool) and x.dtype.kind == "f":
-        x = np.trunc(f32(x))
-        require_within("the value", x, *limits(dst.storage), f" to become {dst}")
+        low, high = limits(dst.storage)
+        cut = math.nextafter(low - 1, 0), math.nextafter(high + 1, 0)
+        require_within("the value", x, *cut, f"in {low}..{high}, once cut, to become {dst}")
     return x.astype(dst.storage, copy=False)
 
 

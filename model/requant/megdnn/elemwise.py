@@ -9,9 +9,10 @@ from requant.arguments import choice
 from requant.elementwise import on_floats
 from requant.megdnn import plain_modes
 from requant.megdnn.convert import dequantize, parameters, quantize
-from requant.megdnn.dtypes import DType, Quantized
+from requant.megdnn.dtypes import DType, Int8, Int16, Quantized, Uint8
 from requant.megdnn.quantized_modes import EXACT, LIBM
 
+_INTEGERS = {"int16": Int16, "int8": Int8, "uint8": Uint8}
 _QUANTIZED = EXACT | LIBM
 _OPERANDS = {name: mode.operands for name, mode in plain_modes.MODES.items()} | {
     name: formula.__code__.co_argcount for name, formula in _QUANTIZED.items()
@@ -52,8 +53,8 @@ def elemwise_multi_type(
         raise TypeError(f"{mode} names its own result type, so it takes no dst")
     run, _, allowed = plain_modes.MODES[mode]
     if src is None:
-        stored = getattr(operands[0], "dtype", None)
-        src = next((each for each in allowed if stored == each.storage), allowed[0])
+        stored = getattr(operands[0], "dtype", None) if len(allowed) > 1 else None
+        src = _INTEGERS.get(getattr(stored, "name", ""), allowed[0])
     if src not in allowed:
         raise TypeError(f"src is {src}; {mode} takes {', '.join(map(str, allowed))}")
     return run(src, *operands)

@@ -77,12 +77,17 @@ def fuse_mul_add_int8(src: Plain, a: Any, b: Any, c: Any) -> Any:
 
 
 def fuse_mul_add_float32(src: Plain, a: Any, b: Any, c: Any) -> Any:
-    operands = {"a": src.check("a", a), "b": real("b", b), "c": real("c", c)}
-    return on_floats(lambda a, b, c: f32(a) * f32(b) + f32(c), np.float32, **operands)
+    def formula(a: Any, b: Any, c: Any) -> Any:
+        return partial(np.add, f32(a) * f32(b), f32(c))
+
+    return on_floats(formula, np.float32, a=src.check("a", a), b=real("b", b), c=real("c", c))
 
 
 def mul_float32(src: Plain, a: Any, b: Any) -> Any:
-    return on_floats(lambda a, b: f32(a) * f32(b), np.float32, a=src.check("a", a), b=real("b", b))
+    def formula(a: Any, b: Any) -> Any:
+        return partial(np.multiply, a, b, dtype=np.float32)
+
+    return on_floats(formula, np.float32, a=src.check("a", a), b=real("b", b))
 
 
 def _bits(dtype: Plain) -> int:

@@ -27,7 +27,13 @@ class Grid(NamedTuple):
         both = {"scale": self.scale, "offset": self.offset}
         if self.axis is None:
             return both
-        return {name: along(self.axis, np.shape(data), name, each) for name, each in both.items()}
+        shape = np.shape(data)
+        both = {name: along(self.axis, shape, name, each) for name, each in both.items()}
+        if len(self.scale) != shape[self.axis]:  # `along` lets a single value stand for all
+            raise ValueError(
+                f"there is 1 scale, but axis {self.axis} of shape {shape} has {shape[self.axis]}"
+            )
+        return both
 
 
 def _round_up(x: Any) -> Any:

@@ -36,7 +36,7 @@ def check_file(path: Path) -> Row:
         if not groups:
             raise ValueError("has no cases")
         cases, mismatches, examples = zip(*map(compare, groups), strict=True)
-    except (ValueError, TypeError, ImportError) as error:
+    except (ValueError, TypeError, ImportError, OSError) as error:
         return Row(path.name, upstream, error=str(error))
     first = next(filter(None, examples), "")
     return Row(path.name, upstream, sum(cases), sum(mismatches), first)

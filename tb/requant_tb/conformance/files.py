@@ -1,6 +1,5 @@
 """The columns of a vector file: the arrays of an npz, or the columns of the one CSV file."""
 
-import csv
 import io
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 
 from requant.arguments import INT32_MAX, INT32_MIN
 from requant_tb.casefile import text
-from requant_tb.casefile.from_npz import _arrays as arrays
+from requant_tb.casefile.from_npz import arrays
 from requant_tb.conformance.compare import Columns
 
 KNOWN_COLUMN = "acc_with_bias"  # marks the header; whatever stands above it is a title
@@ -53,10 +52,8 @@ def _rows(lines: text.Lines) -> Iterator[tuple[int, list[str]]]:
     for number, line in lines:
         if not separator and KNOWN_COLUMN in line.lower():
             separator = max(",;\t|", key=line.count)
-        if separator:
-            joined = line.lower().rstrip(f"{separator} \n")
-            if cells := next(csv.reader([joined], delimiter=separator, skipinitialspace=True), []):
-                yield number, [cell.strip() for cell in cells]
+        if separator and (filled := line.lower().replace('"', "").rstrip(f"{separator} \n")):
+            yield number, [cell.strip() for cell in filled.split(separator)]
     if not separator:
         raise ValueError(f"has no header line that names {KNOWN_COLUMN}")
 
