@@ -39,7 +39,7 @@ def narrowed(space: Space, ranges: Mapping[str, Range], shift_style: str) -> Spa
 
 
 def choose(space: Space, count: int, seed: int) -> Batch:
-    """The most telling cases first, so that even a short file catches every known slip."""
+    """The most telling cases first, so that even a short file catches the known slips."""
     corners = stimulus.corners(space)
     some = np.random.default_rng(seed).permutation(len(corners))[: count // 2]
     first = Batch.join([witnesses(space, space.roundings[0]), corners[np.sort(some)]])[:count]

@@ -107,6 +107,10 @@ DESIGNS = {
 @pytest.mark.parametrize("name", DESIGNS)
 def test_each_design_is_named(name):
     finding = diagnose(CASES, design(CASES, **DESIGNS[name]))
+    assert name in map(str, finding.candidates)
+    if not finding.rule:  # do as a user would
+        more = Batch.join([CASES, finding.inputs])
+        finding = diagnose(more, design(more, **DESIGNS[name]))
     assert str(finding.rule) == name
     assert finding.evidence.consistent_with == [name] * (name in ROUNDINGS)
     assert not finding.untested or name != "double"

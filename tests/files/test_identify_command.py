@@ -1,10 +1,12 @@
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
 
-from requant_tb import casefile, stimulus
+from requant_tb import casefile, paths, stimulus
 from requant_tb.commands import requant
+from requant_tb.diagnosis import RULES
 
 # Recorded from tflite-micro (double) and LiteRT's optimized kernels (double_up), at a scale of 1/4.
 ACCS = [1, 2, -1, -2, 5, 6, -6, 10]
@@ -85,3 +87,10 @@ def test_bad_input_gives_no_verdict(identify, content, cause):
     done = identify(content, "--json")
     assert (done.exit_code, done.stdout) == (2, "")
     assert cause in done.stderr
+
+
+def test_the_manual_shows_real_output_and_every_slip(identify):
+    page = (paths.RTL.parent / "docs" / "vectors.md").read_text()
+    content, shown = re.findall(r"^```\n((?:acc,|Diagnosis).*?)^```", page, re.M | re.S)
+    assert shown in identify(content).stdout
+    assert all(f"\n| {rule.family} |" in page for rule in RULES if rule.family)

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,9 @@ from requant_tb.casefile.numbers import Format
 from requant_tb.casefile.table import MAX_CASES, NAMED, TOO_LARGE, Table, code
 
 TYPED = ("zero_point", "min", "max", "out")  # as wide as the result
+# Whole columns of the two usual spellings skip the cell-by-cell parser.
 _PLAIN = re.compile(r"(?: *-?(?:0|[1-9][0-9]{0,9}) *\n)*+")
-_FLAGS = {"true": "1", "false": "0"}
+_WORDS = re.compile(r"(?:0x[0-9a-fA-F]{1,8}\n)*+")
 
 
 class BadCell(ValueError):
@@ -43,8 +44,9 @@ def read(file: io.BufferedReader, dtype: str, shift_style: str, radix: str | Non
         dtypes = np.full(len(lines), DTYPES.index(dtype))
         for role in sorted(places, key=lambda role: role != "dtype"):  # hex depends on the type
             column, said = cells[places[role]], names.radix(head[places[role]]) or radix
+            form = Format(INT32_MIN, INT32_MAX, said, commas_group=separator == ",")
             try:
-                values = _column(role, column, dtypes, shift_style, said)
+                values = _column(role, column, dtypes, shift_style, form)
             except BadCell as error:
                 cell, problem = error.args
                 place = where(lines[column.index(cell)], role)
@@ -52,7 +54,7 @@ def read(file: io.BufferedReader, dtype: str, shift_style: str, radix: str | Non
             parts.setdefault(role, []).append(values)
             dtypes = values if role == "dtype" else dtypes
     if not count:
-        raise ValueError("has a header but no cases")
+        raise ValueError("has a header but no cases (a line that starts with # is a comment)")
     line_of = np.concatenate(line_numbers)
     return Table(
         {role: np.concatenate(parts.pop(role)) for role in places},
@@ -62,26 +64,30 @@ def read(file: io.BufferedReader, dtype: str, shift_style: str, radix: str | Non
 
 
 def _column(
-    role: str, cells: Sequence[str], dtypes: NDArray[Any], shift_style: str, radix: str | None
+    role: str, cells: Sequence[str], dtypes: NDArray[Any], shift_style: str, form: Format
 ) -> NDArray[np.int32]:
     if role in NAMED:
         return _each(cells, partial(code, role))
     if role == "relu":
-        return _each(
-            cells, lambda cell: _int32(_FLAGS.get(cell.strip().lower(), cell), Format(0, 1))
-        )
+        return _each(cells, _flag)
     if role == "shift":
+        low, high = shifts.port_range(shift_style)
         return _integers(
-            cells, Format(*shifts.port_range(shift_style), radix, shift_style == "left")
+            cells, form._replace(low=low, high=high, sign_matters=shift_style == "left")
         )
     if role not in TYPED:
-        return _integers(cells, Format(INT32_MIN, INT32_MAX, radix, role != "multiplier"))
+        return _integers(cells, form._replace(sign_matters=role != "multiplier"))
     values = np.empty(len(cells), np.int32)
     for kind in np.unique(dtypes):
         rows = np.flatnonzero(dtypes == kind)
         some = cells if len(rows) == len(cells) else [cells[row] for row in rows.tolist()]
-        values[rows] = _integers(some, Format(*limits(DTYPES[kind]), radix))
+        low, high = limits(DTYPES[kind])
+        values[rows] = _integers(some, form._replace(low=low, high=high))
     return values
+
+
+def _flag(cell: str) -> int:
+    return _int32({"true": "1", "false": "0"}.get(cell.strip().lower(), cell), Format(0, 1))
 
 
 def _integers(cells: Sequence[str], form: Format) -> NDArray[np.int32]:
@@ -90,9 +96,12 @@ def _integers(cells: Sequence[str], form: Format) -> NDArray[np.int32]:
         values = np.fromstring(joined, np.int64, sep="\n")
         if values.min() >= INT32_MIN and values.max() <= INT32_MAX:
             return values.astype(np.int32)
+    if form.high == INT32_MAX and _WORDS.fullmatch(joined) and joined.count("\n") == len(cells):
+        return np.array([int(cell, 16) for cell in cells], np.uint32).view(np.int32)
     return _each(cells, partial(_int32, form=form))
 
 
+@lru_cache(maxsize=1 << 12)
 def _int32(cell: str, form: Format) -> int:
     value = numbers.parse(cell, form)
     if not INT32_MIN <= value <= INT32_MAX:

@@ -18,7 +18,7 @@ _SPELLINGS = {role.replace("_", ""): role for role in ROLES} | {
     "actmax": "max",
     "output": "out",
 }
-_RADIX = re.compile(r"[\s_(\[]+(hex|dec)[)\]]?$")
+_RADIX = re.compile(r"[\s_(\[](hex|dec)[)\]]?$")
 _BOOKKEEPING = re.compile(
     r"((sim)?time|stamp|date|t|[npum]s|cycle|clk|clock|tick|step|index|idx|i|n|id|no|num|number"
     r"|row|line|case|test|seq|sample|beat|vector|seed|layer|channel|ch|lane|pixel|name|label|tag"
@@ -31,7 +31,7 @@ def role(name: str) -> str | None:
     """The role that a name stands for, whatever its case, spacing and port suffix."""
     if name.strip().startswith("_"):
         return None
-    bare = re.sub(r"^[io]_|_[io]$", "", _RADIX.sub("", name.strip().lower()))
+    bare = re.sub(r"^[io]_|_[io]$", "", _RADIX.sub("", name.strip().lower()).strip())
     return _SPELLINGS.get(re.sub(r"[\W_]", "", bare))
 
 
@@ -66,7 +66,7 @@ def assign(names: Sequence[str], sample: Callable[[int], Sequence[str]]) -> dict
 def _might_be(name: str, sample: Sequence[str], absent: list[str]) -> list[str]:
     letters = re.sub(r"[\W_]", "", name.lower())
     cells = [cell.strip().lower() for cell in sample if cell.strip()]
-    if name.strip().startswith("_") or _BOOKKEEPING.fullmatch(letters):
+    if name.strip().startswith("_") or (len(letters) < 32 and _BOOKKEEPING.fullmatch(letters)):
         return []
     if not letters and _counts(cells):  # an index, or nothing at all
         return []

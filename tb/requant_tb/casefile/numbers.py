@@ -21,6 +21,7 @@ class Format(NamedTuple):
     high: int
     radix: str | None = None  # "hex" or "dec", where the user has said how to read bare digits
     sign_matters: bool = False  # a narrow port of this kind is usually signed
+    commas_group: bool = False  # where commas part the cells, they are no decimal mark
 
 
 def parse(cell: str, form: Format) -> int:
@@ -74,6 +75,8 @@ def _decimal(text: str, form: Format) -> int:
     if _GROUPED.fullmatch(text):
         return int(re.sub(r"\D", "", text))
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
+        if form.commas_group and "," in text:
+            return int(text.replace(",", ""))
         raise ValueError("may have a decimal mark or a thousands separator; save plain digits")
     if _REAL.fullmatch(text):
         number = Decimal(text.replace(",", "."))

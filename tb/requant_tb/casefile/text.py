@@ -13,15 +13,18 @@ from requant_tb.casefile.table import MAX_BYTES, TOO_LARGE
 
 MAX_LINE = 1 << 16
 HEADER_WITHIN = 1000  # lines
-CHUNK = 4096
+CHUNK = 2048
 SEPARATORS = ",;\t| "
 
 Lines = Iterator[tuple[int, str]]
 
-# Empty rows, comments, the rule under a table's header, and a simulator's last words.
 _NO_CASE = re.compile(
-    r'[\s,;|"]*$|\s*"?(#(?![A-Z/]+[!?]|N/A|##)|//)|[\s|:+]*---[-\s|:+]*$'
-    r"|(- )?\S+:\d+: (Verilog )?\$finish|- (Verilator: |S i m u l a t i o n)"
+    r"""[\s,;|"]*$                                  # an empty row
+    | \s*"?(//|\#(?![A-Z\#][^\s,;|]*[,;|\t]))       # a comment, but not a cell such as #N/A
+    | [\s|:+]*---[-\s|:+]*$ | ```                   # the frame of a table
+    | (-\ )?\S+:\d+:\ (Verilog\ )?\$finish          # a simulator's last words
+    | -\ (Verilator:|S\ i\ m)""",
+    re.VERBOSE,
 )
 
 

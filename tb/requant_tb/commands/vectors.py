@@ -57,7 +57,9 @@ def command(
     for file in files:
         check_name(file)
     batch = vectors.choose(space, count, seed)
-    click.echo(f"{len(batch):,} cases: {rounding}, {dtype}, shift style {shift_style}, seed {seed}")
+    click.echo(
+        f"Cases: {len(batch):,} ({rounding}, {dtype}, shift style {shift_style}, seed {seed})"
+    )
     for file in files:
         *data, _ = casefile.write(file, batch, shift_style=shift_style)
         click.echo(f"  {file}" + f" and {len(data)} .hex files" * bool(data))

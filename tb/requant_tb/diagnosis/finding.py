@@ -29,15 +29,19 @@ class Finding:
     @property
     def rule(self) -> Rule | None:
         """The one rule that fits every case."""
-        is_one = len(self.candidates) == 1
-        is_unsure = is_one and self.candidates[0].slip is not None and self.evidence.unseen
-        return self.candidates[0] if is_one and not is_unsure else None
+        return self.candidates[0] if len(self.candidates) == 1 and not self._is_partial else None
+
+    @property
+    def family(self) -> str | None:
+        """The kind of slip, if every rule that fits is of one kind."""
+        families = {rule.family for rule in self.candidates}
+        return families.pop() if len(families) == 1 and not self._is_partial else None
 
     def as_json(self) -> dict[str, Any]:
         return {
             "consistent_with": self.evidence.consistent_with,
             "rule": self.rule and str(self.rule),
-            "slip": self.rule and self.rule.family,
+            "slip": self.family,
             "candidates": [] if self._is_partial else [str(rule) for rule in self.candidates],
             "not_ruled_out": list(dict.fromkeys(rule.family for rule in self.untested)),
             "separating_inputs": self._rows(),
@@ -55,9 +59,9 @@ class Finding:
             )
         if self.untested:
             families = dict.fromkeys(str(rule.family) for rule in self.untested)
-            lines.append(f"No case would have shown some slips: {', '.join(families)}.")
+            lines.append(f"Slips that no case here would have shown: {', '.join(families)}.")
         if len(self.inputs):
-            lines += ["These inputs would tell them apart:", self._table()]
+            lines += ["These inputs would separate the rules that are left:", self._table()]
         return "\n".join(lines)
 
     @property
@@ -78,9 +82,9 @@ class Finding:
         if self._is_partial:
             unseen = f"{self.evidence.unseen:,} matching cases"
             return [f"Diagnosis: unsure. These fit, but were not tried on {unseen}:", *listed]
+        family = f" ({self.family})" if self.family else ""
         if not self.rule:
-            return [f"Diagnosis: several rules fit {every}, which cannot separate them:", *listed]
-        family = f" ({self.rule.family})" if self.rule.family else ""
+            return [f"Diagnosis: several rules fit {every}, so none is named{family}:", *listed]
         lines = [f"Diagnosis: {self.rule}{family}. This rule fits {every}."]
         if same := [name for name in self.evidence.consistent_with if name != self.rule.rounding]:
             lines.append(f"No input found in these ranges separates it from {', '.join(same)}.")

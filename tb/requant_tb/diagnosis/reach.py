@@ -14,7 +14,7 @@ from requant_tb.batch import OPERANDS, Batch
 from requant_tb.stimulus import RUNTIME, Space
 
 BLOCK = 1 << 16
-_DEFAULTS = {"bias": "0", "zero_point": "0", "min": "the type's", "max": "the type's"}
+_DEFAULTS = {"bias": "0", "zero_point": "0", "min": "open", "max": "open"}
 
 
 def space(batch: Batch, given: Collection[str]) -> Space:

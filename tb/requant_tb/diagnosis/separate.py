@@ -57,7 +57,7 @@ def against(wanted: NDArray[Any], outs: Sequence[NDArray[Any]]) -> list[int]:
 
 
 def witnesses(space: stimulus.Space, rounding: str) -> Batch:
-    """A handful of cases on which every other rounding, and every slip of this one, goes wrong."""
+    """A handful of cases that expose each rounding, and each slip of this one, that `probes` do."""
     pool = probes(space).replace(rounding=rounding)
     rules = [rule for rule in RULES if rule.slip is None or rule.rounding == rounding]
     outs = distinct([Rule(rounding), *rules], pool)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from requant import ROUNDINGS, schemes
 from requant.arguments import INT32_MAX, INT32_MIN, limits
-from requant.instructions import add, clamp, saturate, shift_ties_up
+from requant.instructions import add, clamp, saturate
 from requant.primitives import maximum, minimum, wrap
 from requant.schemes import NARROWINGS, Scheme
+from requant_tb.diagnosis.divisions import DIVISIONS, Division
 
 
 class Inputs(NamedTuple):
@@ -26,7 +27,6 @@ class Inputs(NamedTuple):
 
 
 Datapath = Callable[[Scheme, str, Inputs, int], int]
-Shift = Callable[[int, int], int]
 
 
 class Slip(NamedTuple):
@@ -51,7 +51,7 @@ def slip(
     return register
 
 
-def model(scheme: Scheme, dtype: str, c: Inputs, n: int = 32, **changes: int) -> int:
+def model(scheme: Scheme, dtype: str, c: Inputs, **changes: int) -> int:
     """No slip, though some inputs may have been changed on the way in."""
     return schemes.requantize(scheme, dtype, *c._replace(**changes))
 
@@ -74,60 +74,7 @@ def _keep(x: int, n: int) -> int:
     return (x & (sign - 1)) - (x & sign)
 
 
-# Wrong ways to divide by 2^n. Each is tried in the multiply and in the last shift.
-
-
-def _negative(x: int) -> int:
-    return (x >> 63) & 1
-
-
-def _nudged(x: int, n: int, nudge: int) -> int:
-    """Ties up, with the threshold `nudge` lower whenever anything is shifted out."""
-    return shift_ties_up(x + nudge * minimum(n, 1), n)
-
-
-def _toward_zero(x: int, n: int) -> int:
-    return (x >> n) + minimum(x & ((1 << n) - 1), _negative(x))
-
-
-def _half_then_floor(x: int, n: int, less: int) -> int:
-    """C's way to round needs a division. A shift floors the negative values once more."""
-    return _nudged(x, n, less * _negative(x)) - (_negative(x) & minimum(n, 1))
-
-
-def _late(x: int, n: int) -> int:
-    """A threshold that no remainder can pass leaves the floor."""
-    return maximum(_nudged(x, n, -1 - _negative(x)), x >> n)
-
-
-def _ties_even(x: int, n: int) -> int:
-    """A tie has a second nearest value, and then the odd one of the two loses one."""
-    up = shift_ties_up(x, n)
-    return up - ((up - _nudged(x, n, -1)) & up & 1)
-
-
-_OFF = "threshold off by one"
-SHIFTS: list[tuple[str, str, Shift]] = [
-    ("truncation", "truncates downward", lambda x, n: x >> n),
-    ("truncation", "truncates toward zero", _toward_zero),
-    ("ties away", "rounds ties away from zero", lambda x, n: _nudged(x, n, -_negative(x))),
-    ("ties to even", "rounds ties to even", _ties_even),
-    (_OFF, "rounds ties down", lambda x, n: _nudged(x, n, -1)),
-    (_OFF, "rounds ties toward zero", lambda x, n: _nudged(x, n, _negative(x) - 1)),
-    (_OFF, "rounds up from one below a tie", lambda x, n: _nudged(x, n, 1)),
-    (_OFF, "has its threshold one too low", lambda x, n: _nudged(x, n, 1 - _negative(x))),
-    (_OFF, "has its threshold one too high", _late),
-    (
-        _OFF,
-        "has its threshold one too low, even at shift 0",
-        lambda x, n: shift_ties_up(x + 1 - _negative(x), n),
-    ),
-    ("truncation", "subtracts half from negatives, then floors", partial(_half_then_floor, less=0)),
-    ("truncation", "adds gemmlowp's nudge, then floors", partial(_half_then_floor, less=1)),
-]
-
-
-def _in_multiply(divide: Shift, scheme: Scheme, dtype: str, c: Inputs, n: int) -> int:
+def _in_multiply(divide: Division, scheme: Scheme, dtype: str, c: Inputs, n: int) -> int:
     product = scheme(add(c.acc, c.bias), c.m, c.shift, 0)[1]
     high = saturate(divide(product, 31))
     # A multiplier of 2^31 is exactly one, which leaves only the scheme's own last shift.
@@ -135,13 +82,13 @@ def _in_multiply(divide: Shift, scheme: Scheme, dtype: str, c: Inputs, n: int) -
     return _finish(_keep(scaled + c.z, n), dtype, c)
 
 
-def _in_shift(divide: Shift, scheme: Scheme, dtype: str, c: Inputs, n: int) -> int:
+def _in_shift(divide: Division, scheme: Scheme, dtype: str, c: Inputs, n: int) -> int:
     high = scheme(add(c.acc, c.bias), c.m, c.shift, 0)[2]
     places = maximum(-c.shift, 0) if scheme in schemes.WRAPPING else 31 - c.shift
     return _finish(_keep(divide(high, places) + c.z, n), dtype, c)
 
 
-for family, text, divide in SHIFTS:
+for family, text, divide in DIVISIONS:
     # Once its last shift is replaced, `double_up` is the same as `double`.
     slip(family, f"the last shift {text}", EITHER_ADD, ("double", "single", "float32"))(
         partial(_in_shift, divide)
@@ -178,17 +125,15 @@ def _cut_multiplier(scheme: Scheme, dtype: str, c: Inputs, n: int) -> int:
     return model(scheme, dtype, c, m=c.m & -(1 << (31 - n)))
 
 
-def _rounded(m: int, n: int, most: int) -> int:
+def _rounded_multiplier(most: int, scheme: Scheme, dtype: str, c: Inputs, n: int) -> int:
     step = 1 << (31 - n)
-    return clamp(minimum(m + (step >> 1), most) & -step, INT32_MIN, 1 << 31)
+    rounded = minimum(c.m + (step >> 1), most) & -step
+    return model(scheme, dtype, c, m=clamp(rounded, INT32_MIN, 1 << 31))
 
 
 for most in (INT32_MAX, 1 << 31):  # rounding up to 2^31 either saturates or carries
-    slip(
-        "multiplier too narrow",
-        "the multiplier is rounded to the top {} of its 31 bits",
-        range(4, 31),
-    )(partial(lambda most, s, dtype, c, n: model(s, dtype, c, m=_rounded(c.m, n, most)), most))
+    text = "the multiplier is rounded to the top {} of its 31 bits"
+    slip("multiplier too narrow", text, range(4, 31))(partial(_rounded_multiplier, most))
 
 
 @slip("multiplier too narrow", "the multiplier wraps at {} bits", range(8, 32))
