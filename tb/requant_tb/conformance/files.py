@@ -63,6 +63,6 @@ def _scale(cell: str) -> float:
 
 
 def _int32(cell: str) -> int:
-    if not INT32_MIN <= (value := int(cell)) <= INT32_MAX:
-        raise OverflowError
-    return value
+    if not (value := float(cell)).is_integer() or not INT32_MIN <= value <= INT32_MAX:
+        raise ValueError
+    return int(value)
