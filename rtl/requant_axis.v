@@ -1,5 +1,8 @@
 // Requantizes a channel-last AXI4-Stream of int32 accumulators, LANES of them a clock.
 //
+// The lanes never stall, since a stall signal that spans them all would set the clock. A beat is
+// accepted only when its result is sure of a place in the output FIFO.
+//
 // Settings cannot change while a packet is in the unit: such a write is refused, never kept
 // waiting, so neither bus can block the other. docs/datasheet.md has the interface.
 module requant_axis #(
@@ -57,7 +60,8 @@ module requant_axis #(
   localparam TABLE_LATENCY = 2;
   localparam LANE_LATENCY = 9 + 2 * LEFT_SHIFT + (ROUNDINGS[3] ? 4 : 0);
   localparam LATENCY = TABLE_LATENCY + LANE_LATENCY;
-  localparam INSIDE = $clog2(LATENCY + 3);  // bits to count the stages and the two in u_skid
+  // A beat is inside for LATENCY + 2 clocks, so full throughput needs room for one more than that.
+  localparam FIFO_BITS = $clog2(LATENCY + 3);
 
   wire rst = !aresetn;
 
@@ -96,13 +100,8 @@ module requant_axis #(
       .table_write_o(table_write), .table_channel_o(table_channel), .table_word_o(table_word)
   );
 
-  // The lanes run in step, so the first one's handshake stands for all.
-  wire [LANES-1:0] lane_ready, lane_valid;
-  wire advance = lane_ready[0];
-  wire unused_handshakes = &{lane_ready, lane_valid};
-
   reg open_q;  // a packet has begun to arrive, and its last beat has not
-  reg [INSIDE-1:0] beats_q;  // accepted and not yet delivered
+  reg [FIFO_BITS:0] beats_q;  // accepted and not yet delivered
   reg [TABLE_LATENCY:1] valid_q;
 
   // The next packet waits for a write under way, which can then trust that `busy` stays low.
@@ -110,18 +109,18 @@ module requant_axis #(
   wire accepted = s_axis_tvalid && s_axis_tready;
   wire delivered = m_axis_tvalid && m_axis_tready;
 
-  assign s_axis_tready = advance && !paused;
-  assign busy = open_q || beats_q != {INSIDE{1'b0}};
+  assign s_axis_tready = !beats_q[FIFO_BITS] && !paused;
+  assign busy = open_q || beats_q != {FIFO_BITS + 1{1'b0}};
 
   always @(posedge aclk)
     if (rst) begin
       open_q  <= 1'b0;
-      beats_q <= {INSIDE{1'b0}};
+      beats_q <= {FIFO_BITS + 1{1'b0}};
       valid_q <= {TABLE_LATENCY{1'b0}};
     end else begin
       if (accepted) open_q <= !s_axis_tlast;
       if (accepted != delivered) beats_q <= accepted ? beats_q + 1'b1 : beats_q - 1'b1;
-      if (advance) valid_q <= {valid_q[TABLE_LATENCY-1:1], accepted};
+      valid_q <= {valid_q[TABLE_LATENCY-1:1], accepted};
     end
 
   wire [LANES*INDEX-1:0] channels, lookup;
@@ -134,41 +133,42 @@ module requant_axis #(
   );
   requant_table #(.LANES(LANES), .CHANNELS(CHANNELS), .INDEX(INDEX), .WIDTH(32)) u_bias (
       .clk_i(aclk), .write_i(table_write[0]), .word_i(table_word),
-      .advance_i(advance), .channels_i(lookup), .words_o(bias)
+      .channels_i(lookup), .words_o(bias)
   );
   requant_table #(.LANES(LANES), .CHANNELS(CHANNELS), .INDEX(INDEX), .WIDTH(32)) u_multiplier (
       .clk_i(aclk), .write_i(table_write[1]), .word_i(table_word),
-      .advance_i(advance), .channels_i(lookup), .words_o(multiplier)
+      .channels_i(lookup), .words_o(multiplier)
   );
   requant_table #(.LANES(LANES), .CHANNELS(CHANNELS), .INDEX(INDEX), .WIDTH(6)) u_shift (
       .clk_i(aclk), .write_i(table_write[2]), .word_i(table_word[5:0]),
-      .advance_i(advance), .channels_i(lookup), .words_o(shift)
+      .channels_i(lookup), .words_o(shift)
   );
   requant_delay #(.WIDTH(32 * LANES), .DEPTH(TABLE_LATENCY)) u_acc (
-      .clk_i(aclk), .advance_i(advance), .value_i(s_axis_tdata), .value_o(acc)
+      .clk_i(aclk), .advance_i(1'b1), .value_i(s_axis_tdata), .value_o(acc)
   );
 
-  wire [LANES-1:0] in_keep, keep, out_keep, lane_saturated;
+  wire [LANES-1:0] in_keep, keep, out_keep, lane_valid, lane_saturated;
   wire [WIDTH*LANES-1:0] results;
-  wire last, skid_ready;
+  wire last;
 
   requant_delay #(.WIDTH(LANES + 1), .DEPTH(LATENCY)) u_framing (
-      .clk_i(aclk), .advance_i(advance), .value_i({s_axis_tlast, in_keep}), .value_o({last, keep})
+      .clk_i(aclk), .advance_i(1'b1), .value_i({s_axis_tlast, in_keep}), .value_o({last, keep})
   );
 
   genvar i;
   generate
     for (i = 0; i < LANES; i = i + 1) begin : g_lane
       wire [WIDTH-1:0] result;
+      wire unused_ready;
 
       requant_lane #(.LEFT_SHIFT(LEFT_SHIFT), .ROUNDINGS(ROUNDINGS), .INT16(INT16)) u_lane (
           .clk_i(aclk), .rst_i(rst),
-          .in_valid_i(valid_q[TABLE_LATENCY]), .in_ready_o(lane_ready[i]),
+          .in_valid_i(valid_q[TABLE_LATENCY]), .in_ready_o(unused_ready),
           .acc_i(acc[32*i+:32]), .bias_i(bias[32*i+:32]),
           .multiplier_i(multiplier[32*i+:32]), .shift_i(shift[6*i+:6]),
           .zero_point_i(zero_point), .min_i(min), .max_i(max),
           .rounding_i(rounding), .dtype_i(dtype),
-          .out_valid_o(lane_valid[i]), .out_ready_i(skid_ready),
+          .out_valid_o(lane_valid[i]), .out_ready_i(1'b1),
           .out_o(result), .saturated_o(lane_saturated[i])
       );
 
@@ -180,11 +180,12 @@ module requant_axis #(
     end
   endgenerate
 
-  assign saturated = lane_valid[0] && skid_ready && |(lane_saturated & keep);
+  assign saturated = |(lane_valid & keep & lane_saturated);
 
-  requant_skid #(.WIDTH((WIDTH + 1) * LANES + 1)) u_skid (
+  // The lanes run in step, so the first one's valid stands for all.
+  requant_fifo #(.WIDTH((WIDTH + 1) * LANES + 1), .BITS(FIFO_BITS)) u_fifo (
       .clk_i(aclk), .rst_i(rst),
-      .in_valid_i(lane_valid[0]), .in_ready_o(skid_ready), .in_i({last, keep, results}),
+      .in_valid_i(lane_valid[0]), .in_i({last, keep, results}),
       .out_valid_o(m_axis_tvalid), .out_ready_i(m_axis_tready),
       .out_o({m_axis_tlast, out_keep, m_axis_tdata})
   );

@@ -24,21 +24,21 @@ module requant_float32 #(
       assign lost[n] = enable_i && |significant[EXCESS-1:n];
     end
   endgenerate
-  wire [EXCESS-1:0] highest_lost = lost & ~(lost >> 1);
 
   reg  [ WIDTH-1:0] value_q;
   reg  [EXCESS-1:0] lost_q;
-  reg               odd_q;  // the lowest bit that is kept
+
+  wire [EXCESS-1:0] highest_lost = lost_q & ~(lost_q >> 1);
+  wire              odd = |(value_q[EXCESS:1] & highest_lost);  // the lowest bit that is kept
 
   // Just under half a unit, plus one if odd, carries exactly when the value must round up.
   wire [ WIDTH-1:0] mask = {{WIDTH - EXCESS{1'b0}}, lost_q};
-  wire [ WIDTH-1:0] nudged = value_q + (mask >> 1) + {{WIDTH - 1{1'b0}}, odd_q};
+  wire [ WIDTH-1:0] nudged = value_q + (mask >> 1) + {{WIDTH - 1{1'b0}}, odd};
 
   always @(posedge clk_i)
     if (advance_i) begin
       value_q   <= value_i;
       lost_q    <= lost;
-      odd_q     <= |(value_i[EXCESS:1] & highest_lost);
       rounded_o <= nudged & ~mask;
     end
 endmodule

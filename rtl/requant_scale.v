@@ -33,7 +33,7 @@ module requant_scale #(
 
   // Two zeros below the product make amount_i the position of the guard bit.
   wire [WIDTH+31:0] upper;
-  wire [ WIDTH+7:0] coarse;
+  wire [WIDTH+15:0] coarse;
   wire [   WIDTH:0] fine;  // the floor's low bits, then the guard bit
   wire upper_overflow, coarse_overflow, fine_overflow;
   wire upper_filled, coarse_filled, fine_filled;
@@ -44,19 +44,19 @@ module requant_scale #(
       .word_o(upper), .overflow_o(upper_overflow), .filled_o(upper_filled)
   );
 
-  requant_funnel #(.KEEP(WIDTH + 8), .STEP(8), .LEVELS(2)) u_coarse (
-      .word_i(upper), .amount_i(amount_i[4:3]), .sign_i(sign), .fill_i(fill),
+  requant_funnel #(.KEEP(WIDTH + 16), .STEP(16), .LEVELS(1)) u_coarse (
+      .word_i(upper), .amount_i(amount_i[4]), .sign_i(sign), .fill_i(fill),
       .word_o(coarse), .overflow_o(coarse_overflow), .filled_o(coarse_filled)
   );
 
-  reg [WIDTH+7:0] coarse_q;
-  reg [      2:0] amount_q;
+  reg [WIDTH+15:0] coarse_q;
+  reg [       3:0] amount_q;
   reg sign_q, fill_q, even_q, filled_q, overflow_q, may_wrap_q, saturated_q;
 
   always @(posedge clk_i)
     if (advance_i) begin
       coarse_q    <= coarse;
-      amount_q    <= amount_i[2:0];
+      amount_q    <= amount_i[3:0];
       sign_q      <= sign;
       fill_q      <= fill;
       even_q      <= even_i;
@@ -67,7 +67,7 @@ module requant_scale #(
       saturated_q <= saturated;
     end
 
-  requant_funnel #(.KEEP(WIDTH + 1), .STEP(1), .LEVELS(3)) u_fine (
+  requant_funnel #(.KEEP(WIDTH + 1), .STEP(1), .LEVELS(4)) u_fine (
       .word_i(coarse_q), .amount_i(amount_q), .sign_i(sign_q), .fill_i(fill_q),
       .word_o(fine), .overflow_o(fine_overflow), .filled_o(fine_filled)
   );

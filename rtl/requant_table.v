@@ -11,7 +11,6 @@ module requant_table #(
     input  wire                   clk_i,
     input  wire                   write_i,
     input  wire [      WIDTH-1:0] word_i,
-    input  wire                   advance_i,
     input  wire [LANES*INDEX-1:0] channels_i,  // during a write, its channel in each even lane
     output reg  [LANES*WIDTH-1:0] words_o
 );
@@ -25,15 +24,15 @@ module requant_table #(
 
       always @(posedge clk_i)
         if (write_i) memory[channel] <= word_i;
-        else if (advance_i) read_q[i*WIDTH+:WIDTH] <= memory[channel];
+        else read_q[i*WIDTH+:WIDTH] <= memory[channel];
 
       if (i + 1 < LANES) begin : g_second_port
-        always @(posedge clk_i)
-          if (advance_i) read_q[(i+1)*WIDTH+:WIDTH] <= memory[channels_i[(i+1)*INDEX+:INDEX]];
+        wire [INDEX-1:0] next_channel = channels_i[(i+1)*INDEX+:INDEX];
+        always @(posedge clk_i) read_q[(i+1)*WIDTH+:WIDTH] <= memory[next_channel];
       end
     end
   endgenerate
 
   // A block RAM's output comes too late in the clock to feed an adder.
-  always @(posedge clk_i) if (advance_i) words_o <= read_q;
+  always @(posedge clk_i) words_o <= read_q;
 endmodule

@@ -13,7 +13,7 @@ ROUNDINGS = ("double", "double_up", "single", "float32")
 DTYPES = ("int8", "uint8", "int16")
 
 MAX_LANES, MAX_CHANNELS = 16, 2048
-STAGES_BEFORE_LANE, STAGES_AFTER_LANE = 2, 1  # in the top
+STAGES_BEFORE_LANE, STAGES_AFTER_LANE = 2, 2  # in the top
 
 
 def sources() -> list[Path]:
