@@ -53,7 +53,7 @@ def several_on_floats(
                 if callable(value):
                     value(out=block[row, ...])
                 else:
-                    block[row] = value
+                    np.copyto(block[row, ...], value, casting="unsafe")
 
     # numpy lets go of the interpreter inside each operation, which keeps a second core busy.
     if len(pieces) < 16:

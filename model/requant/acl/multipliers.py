@@ -54,6 +54,6 @@ def _run(
 ) -> tuple[Any, Any]:
     def formula(scale: Any) -> Any:
         require_within("scale", scale := f32(scale), low, high, allowed)
-        return derive(scale.astype(np.float64))
+        return derive(scale)  # 24 bits fit the multiplier, so nothing rounds
 
     return several_on_floats(formula, 2, np.int32, scale=real("scale", scale))

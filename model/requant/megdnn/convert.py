@@ -94,7 +94,7 @@ def _load(x: Any, src: DType) -> Any:
 
 
 def _cast(x: Any, dst: Plain) -> Any:
-    """C's static_cast."""
+    """What, once numpy stores it as `dst`, equals C's static_cast."""
     if dst == Float16:
         return _float16(f32(x))
     if dst == BFloat16:
@@ -103,7 +103,7 @@ def _cast(x: Any, dst: Plain) -> Any:
         low, high = limits(dst.storage)
         cut = math.nextafter(low - 1, 0), math.nextafter(high + 1, 0)
         require_within("the value", x, *cut, f"in {low}..{high}, once cut, to become {dst}")
-    return x.astype(dst.storage, copy=False)
+    return x
 
 
 def _float16(x: Any) -> Any:
@@ -112,7 +112,7 @@ def _float16(x: Any) -> Any:
     finite = np.isfinite(x)
     # Upstream cuts a NaN's payload short, so one with only low bits becomes infinity.
     lifted = bits | 1 if finite.all() else np.where(finite, bits | 1, bits & 0xFFFFE000)
-    return np.asarray(lifted).view(np.float32).astype(np.float16)
+    return np.asarray(lifted).view(np.float32)
 
 
 def _bfloat16(x: Any) -> Any:

@@ -25,8 +25,8 @@ def pack(codes: ArrayLike, *, signed: bool) -> NDArray[np.uint8]:
 
 def unpack(packed: ArrayLike, *, signed: bool, count: int | None = None) -> NDArray[Any]:
     """The flat array of codes that `pack` took. An odd `count` drops the spare nibble."""
-    data = integer("packed", np.ravel(packed), 0, 255)
-    codes = on_integers(_separate, np.int16, signed, packed=data).astype("<i2", copy=False)
+    data = integer("packed", packed, 0, 255)
+    codes = np.asarray(on_integers(_separate, np.int16, signed, packed=data), "<i2").ravel()
     if count is not None:
         integer("count", count, max(2 * codes.size - 1, 0), 2 * codes.size, " for these bytes")
     unpacked: NDArray[Any] = codes.view(np.int8 if signed else np.uint8)[:count]
