@@ -24,6 +24,7 @@ class Design:
     has_flag: bool = False  # it reports saturation
     ports: tuple[str, ...] = ()  # of `u_design`, to show in waves
     probes: tuple[unit.Probe, ...] = ()
+    plusargs: tuple[str, ...] = ()  # for the bulk simulator: its power-up state
 
 
 def space_of(config: unit.Config) -> Space:

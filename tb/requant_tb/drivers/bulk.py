@@ -17,12 +17,12 @@ from requant_tb.drivers.stream import Observed, Traffic, decode, whole_beats
 from requant_tb.errors import RequantError
 
 CAPACITY = 1 << 18  # cases in one run of the player; a larger batch takes several
-TIMEOUT = 600  # seconds for one run, which takes well under one unless a clock edge never ends
+PATIENCE = 20, 0.002  # seconds for a run, and for each case, before a clock edge counts as endless
 
 
 def compile_design(design: Design, trace: bool = False) -> Path:
     """The simulator's executable. An unchanged design is not compiled again."""
-    flags = [f"-GLANES={design.lanes}", "-O3", *design.flags]
+    flags = [f"-GLANES={design.lanes}", "-O3", "--x-assign", "unique", *design.flags]
     flags += ["--trace", "--trace-max-width", "65536"] if trace else []
     speed = f"OPT_FAST={'-O0' if trace else '-O2'}"
     sources = [*BENCH, *design.sources]
@@ -75,7 +75,7 @@ class Simulator:
         assert self._process.stdin
         with contextlib.suppress(BrokenPipeError):  # then there is no reply either
             os.write(self._process.stdin.fileno(), traffic.settings(len(padded) // lanes))
-        if not select.select([self._reply], [], [], TIMEOUT)[0]:
+        if not select.select([self._reply], [], [], PATIENCE[0] + PATIENCE[1] * len(batch))[0]:
             raise RequantError(f"{self.design.name} is stuck in one clock edge: an endless loop?")
         if not (status := os.read(self._reply, 8)):
             self._process.wait()
@@ -96,7 +96,7 @@ def simulator(
     """Start the design, compiling it unless `program` is given. `vcd` is complete on leaving."""
     program = program or compile_design(design, trace=vcd is not None)
     with contextlib.ExitStack() as stack:
-        running = Simulator(design, [str(program), str(vcd), *plusargs], stack)
+        running = Simulator(design, [str(program), str(vcd), *design.plusargs, *plusargs], stack)
         with running._process:
             try:
                 yield running
