@@ -1,6 +1,7 @@
 """Check users' arguments, so that nothing wraps or truncates on the way in."""
 
 import functools
+import math
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from requant.engine.operand import Operand
 
 INT32_MIN, INT32_MAX = -(1 << 31), (1 << 31) - 1
+SHIFT_MIN, SHIFT_MAX = -31, 30
 T = TypeVar("T")
 
 
@@ -30,7 +32,7 @@ def choice(name: str, value: Any, options: dict[str, T]) -> T:
 
 def refuse(name: str, values: NDArray[Any], bad: Any, allowed: str) -> None:
     """Raise a ValueError that names the first of `values` where `bad` holds, if there is one."""
-    if np.any(bad):
+    if bad is not False and np.any(bad):
         index = np.unravel_index(np.argmax(bad), np.shape(bad))
         value = np.broadcast_to(values, np.shape(bad))[index]
         place = f"[{', '.join(map(str, index))}]" if index else ""
@@ -80,6 +82,14 @@ def finite(name: str, value: Any) -> NDArray[np.float64]:
         raise ValueError(f"{name} is {value}; it must fit float64") from None
     refuse(name, array, ~np.isfinite(array), "finite")
     return array
+
+
+def real(name: str, value: Any) -> Any:
+    """`finite`, except that a Python number gives a Python float."""
+    if type(value) is float and math.isfinite(value):
+        return value
+    array = finite(name, value)
+    return float(array) if type(value) is int else array
 
 
 def by_sign(operand: Operand) -> Operand:

@@ -1,12 +1,24 @@
 """`requantize`, `rescale` and `trace`: the checked, public face of `schemes`."""
 
+from operator import length_hint
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from requant import schemes
-from requant.arguments import along, by_sign, choice, common_shape, finite, integer, limits, refuse
+from requant import schemes, shortcut
+from requant.arguments import (
+    SHIFT_MAX,
+    SHIFT_MIN,
+    along,
+    by_sign,
+    choice,
+    common_shape,
+    integer,
+    limits,
+    real,
+    refuse,
+)
 from requant.engine.operand import Operand
 from requant.engine.run import evaluate, evaluate_all
 from requant.multiplier import quantize_multiplier
@@ -14,12 +26,10 @@ from requant.schemes import NARROWINGS, SCHEMES, Steps
 
 ROUNDINGS = tuple(SCHEMES)
 DTYPES = tuple(NARROWINGS)
-SHIFT_MIN, SHIFT_MAX = -31, 30
 
 Bounds = tuple[ArrayLike, ArrayLike]
 
 _NAMES = ("acc", "bias", "multiplier", "shift", "zero_point", "clamp[0]", "clamp[1]")
-_TYPE_NAMES = {key: name for name in DTYPES for key in (name, np.dtype(name), np.dtype(name).type)}
 
 
 def requantize(
@@ -46,6 +56,14 @@ def requantize(
     >>> requantize(-2, 1 << 30, -1), requantize(-2, scale=0.25, rounding="double_up")
     (-1, 0)
     """
+    if scale is not None and multiplier is shift is None:
+        scale, (multiplier, shift) = None, from_scale(scale, rounding)
+    if scale is out is None:
+        result = shortcut.attempt(
+            acc, bias, multiplier, shift, zero_point, clamp, rounding, dtype, axis
+        )
+        if result is not None:
+            return result
     args = _checked(acc, multiplier, shift, scale, rounding, bias, zero_point, dtype, clamp, axis)
     if out is not None:
         _check_out(out, args[1], common_shape(**dict(zip(_NAMES, args[2:], strict=True))))
@@ -65,6 +83,10 @@ def rescale(
 
     The double roundings wrap in a left shift, as NEON does. The other two saturate.
     """
+    if scale is None:
+        result = shortcut.attempt(acc, 0, multiplier, shift, 0, None, rounding, shortcut.WIDE, axis)
+        if result is not None:
+            return result
     scheme, _, x, _, m, s, *_ = _checked(
         acc, multiplier, shift, scale, rounding, 0, 0, "int8", None, axis
     )
@@ -106,9 +128,9 @@ def _saturated(*args: Any) -> int:
 
 
 def type_name(dtype: Any) -> str:
-    """ "int8", "uint8" or "int16", for any of numpy's ways to say so."""
+    """The name of a result type, from any of numpy's ways to give one."""
     try:
-        return _TYPE_NAMES[dtype]
+        return shortcut.TYPE_NAMES[dtype]
     except (KeyError, TypeError):
         name = dtype if isinstance(dtype, str) and dtype not in np.sctypeDict else np.dtype(dtype)
         choice("dtype", str(name), NARROWINGS)
@@ -145,7 +167,7 @@ def _checked(
     ]
     if clamp is None:
         operands += Operand(low, low, low), Operand(high, high, high)
-    elif not isinstance(clamp, tuple | list | np.ndarray) or len(clamp) != 2:
+    elif not isinstance(clamp, tuple | list | np.ndarray) or length_hint(clamp) != 2:
         raise TypeError(f"clamp must be a pair (low, high), not {clamp!r}")
     else:
         operands += (integer(f"clamp[{i}]", clamp[i], low, high, note) for i in (0, 1))
@@ -163,11 +185,15 @@ def _checked(
 
 
 def from_scale(scale: Any, rounding: str) -> tuple[Any, Any]:
-    given = finite("scale", scale)
-    real = np.clip(given, -(2.0**32), 2.0**32)  # keeps it finite in float32
-    multiplier, shift = quantize_multiplier(real.astype("f4") if rounding == "float32" else real)
-    refuse("scale", given, shift > SHIFT_MAX, f"below 2^{SHIFT_MAX} once rounded")
-    return (int(multiplier), int(shift)) if type(scale) in (int, float) else (multiplier, shift)
+    """The multiplier and shift that `scale=` stands for."""
+    given = used = real("scale", scale)
+    allowed = f"below 2^{SHIFT_MAX} once rounded"
+    refuse("scale", given, abs(given) >= 2.0**SHIFT_MAX, allowed)
+    if rounding == "float32":
+        used = float(np.float32(given)) if type(given) is float else given.astype(np.float32)
+    multiplier, shift = quantize_multiplier(used)
+    refuse("scale", given, shift > SHIFT_MAX, allowed)
+    return multiplier, shift
 
 
 def _check_order(low: Any, high: Any) -> None:

@@ -1,19 +1,25 @@
 """From a real scale to an integer multiplier and a shift."""
 
+import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from requant import arguments
 
 
-def split(scale: NDArray[np.float64]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """(m, e) with scale close to m * 2^(e - 31) and 2^30 <= |m|, ties away. Zero gives (0, 0)."""
-    fraction, exponent = np.frexp(scale)
-    rounded = np.trunc(fraction * 2.0**31 + np.copysign(0.5, fraction))  # exact in float64
-    carried = rounded == 2.0**31
-    return np.where(carried, 2.0**30, rounded).astype(np.int32), exponent + carried
+def split(scale: Any) -> tuple[Any, Any]:
+    """(m, e) with scale close to m * 2^(e - 31) and 2^30 <= |m|, ties away. Zero gives (0, 0).
+
+    A Python float gives ints, and a float64 array gives int32.
+    """
+    maths: Any = math if type(scale) is float else np
+    fraction, exponent = maths.frexp(scale)
+    rounded = maths.trunc(fraction * 2.0**31 + maths.copysign(0.5, fraction))  # exact in float64
+    carried = rounded == 2**31
+    multiplier = rounded - carried * 2**30
+    return multiplier if maths is math else multiplier.astype(np.int32), exponent + carried
 
 
 def quantize_multiplier(scale: ArrayLike) -> tuple[Any, Any]:
@@ -25,8 +31,6 @@ def quantize_multiplier(scale: ArrayLike) -> tuple[Any, Any]:
     >>> quantize_multiplier(0.25)
     (1073741824, -1)
     """
-    multiplier, shift = split(arguments.finite("scale", scale))
+    multiplier, shift = split(arguments.real("scale", scale))
     kept = shift >= -31
-    if type(scale) in (int, float):
-        return int(multiplier * kept), int(shift * kept)
     return multiplier * kept, shift * kept

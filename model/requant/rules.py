@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from requant import schemes
-from requant.arguments import INT32_MAX, INT32_MIN, by_sign, integer
-from requant.core import SHIFT_MAX, SHIFT_MIN
+from requant.arguments import INT32_MAX, INT32_MIN, SHIFT_MAX, SHIFT_MIN, by_sign, integer
 from requant.elementwise import (
     IN_INT32,
     on_floats,

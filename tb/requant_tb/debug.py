@@ -1,7 +1,7 @@
 """From a failure to its report: shrink it, record it, and find the first step that differs."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from requant_tb import casefile, paths, report, scoreboard
@@ -66,13 +66,16 @@ def examine(
     design: Design, failure: Failure | None, vcd: Path, scene: Scene, folder: Path
 ) -> Finding:
     """Read the probes from a recording of the failure, and write the files for viewers."""
+    if failure and not failure.is_value and design.probes:
+        # With a broken handshake the stages cannot be lined up, so only the ends are compared.
+        design = replace(design, probes=(), ports=("acc_i",))
     timeline = Timeline(vcd, scene, design)
     stage, details = "", ""
     if failure and failure.is_value:
         stage, details = _values(design, failure, timeline)
     elif failure:
         stage = "handshake"
-        details = f"First difference: handshake\n{failure.summary}"
+        details = f"Shortest failing run: {failure.summary}\n\nFirst difference: handshake."
     if failure:
         casefile.write(folder / "cases.csv", failure.batch)
     files.write(timeline, folder)
@@ -113,4 +116,5 @@ def _between(agreed: str, differing: str) -> str:
     """A small lane merges steps, so a probe can have several behind it."""
     steps = list(report.MEANINGS)
     suspects = steps[steps.index(agreed) + 1 if agreed in steps else 0 : steps.index(differing) + 1]
-    return f"the fault is in the {' or the '.join(report.MEANINGS[step] for step in suspects)}"
+    *others, last = (f"the {report.MEANINGS[step]}" for step in suspects)
+    return f"the fault is in {', '.join(others)}{' or ' * bool(others)}{last}"

@@ -23,7 +23,7 @@ def to_model(value: Any, style: str) -> Any:
 
 def port_range(style: str) -> tuple[int, int]:
     """The values that stand for the model's shifts."""
-    from requant.core import SHIFT_MAX, SHIFT_MIN  # not above: `--help` needs only STYLES
+    from requant.arguments import SHIFT_MAX, SHIFT_MIN  # not above: `--help` needs only STYLES
 
     low, high = sorted(from_model(end, style) for end in (SHIFT_MIN, SHIFT_MAX))
     return low, high

@@ -17,7 +17,8 @@ def for_ints(term: Term, a: str, b: str = "") -> str:
         case "min" | "max":
             return f"{a} if {a} {'<' if term.op == 'min' else '>'} {b} else {b}"
         case "wrap":
-            return f"({a} + {-term.low}) % {-2 * term.low} - {-term.low}"
+            half = -term.low
+            return f"{a} if {-half} <= {a} < {half} else ({a} + {half}) % {2 * half} - {half}"
         case "fl":
             return f"fl({a})"
     return f"{a} {term.op} {b}"
@@ -82,13 +83,26 @@ def interpreted(
         is_input = term.op == "input"
         if term.args[0] in arrays if is_input else any(id(arg) in vectors for arg in term.args):
             vectors.add(id(term))
-    lines, names = statements(results, lambda term: for_numpy if id(term) in vectors else for_ints)
+    scope: dict[str, Any] = {"fl": fl} | {name: getattr(np, name) for name in _NUMPY_NAMES}
+
+    def with_array_constants(term: Term, *names: str) -> str:
+        """numpy would convert a literal on every call, which on small arrays is half the work."""
+        operands = list(names)
+        for place, arg in enumerate(term.args):
+            if isinstance(arg, int) and term.op != "wrap":
+                operands[place] = f"k{len(scope)}"
+                scope[operands[place]] = np.array(arg, np.int64)
+        return for_numpy(term, *operands)
+
+    lines, names = statements(
+        results, lambda term: with_array_constants if id(term) in vectors else for_ints
+    )
     # Without this an int32 shift count would make numpy compute in 32 bits.
     widen = [f"{name} = {name}.astype(int64)" for name in arrays]
     body = "\n    ".join([*widen, *lines, f"return ({', '.join(names)},)"])
-    scope = {"fl": fl} | {name: getattr(np, name) for name in _NUMPY_NAMES}
     exec(f"def run({', '.join(inputs)}):\n    {body}", scope)
-    return scope["run"]  # type: ignore[return-value]
+    run: Callable[..., tuple[Any, ...]] = scope["run"]
+    return run
 
 
 _NUMPY_NAMES = ("minimum", "maximum", "int8", "int16", "int32", "int64", "float32")

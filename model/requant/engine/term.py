@@ -98,6 +98,8 @@ def _simplify(op: str, a: Any, b: Any = None) -> Any:
         return a
     if op == "-" and a is b:
         return 0
+    if op == "-" and bounds(a) == (0, 0) and b.op == "-" and bounds(b.args[0]) == (0, 0):
+        return b.args[1]
     if op in ("min", "max"):
         for small, large in ((a, b), (b, a)):
             if bounds(small)[1] <= bounds(large)[0]:

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from requant import DTYPES, ROUNDINGS
-from requant.arguments import INT32_MAX, INT32_MIN, limits
-from requant.core import SHIFT_MAX, SHIFT_MIN
+from requant.arguments import INT32_MAX, INT32_MIN, SHIFT_MAX, SHIFT_MIN, limits
 from requant.engine.operand import Operand
 from requant.engine.run import evaluate
 from requant.schemes import SCHEMES, Scheme

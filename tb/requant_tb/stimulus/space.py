@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from requant import DTYPES, ROUNDINGS
-from requant.arguments import INT32_MAX, INT32_MIN
-from requant.core import SHIFT_MAX, SHIFT_MIN
+from requant.arguments import INT32_MAX, INT32_MIN, SHIFT_MAX, SHIFT_MIN
 from requant_tb.batch import OPERANDS, TYPE_LIMITS, Batch
 
 Range = tuple[int, int]  # both ends included

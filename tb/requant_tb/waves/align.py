@@ -106,8 +106,13 @@ class Timeline:
                 self.probed.append((probe, row.values[cycle], self.rows[-1].values[cycle]))
 
     def _add_result(self, bits: int, valid: list[bool], taken: list[bool]) -> None:
-        words = self.recording.values(f"{self.scene.stream}.out_word_o")
-        results = [word >> 64 * self.scene.lane & (1 << bits) - 1 for word in words]
+        name, lowest = f"{self.scene.stream}.out_word_o", 64 * self.scene.lane
+        if name not in self.recording.variables:  # a lane of the top has no socket
+            name, lowest = f"{self.scene.stream}.out_o", 0
+        results = [
+            word >> lowest & (1 << bits) - 1 if isinstance(word, int) else "x"
+            for word in self.recording.values(name)
+        ]
         due = itertools.accumulate(map(min, valid, taken), initial=0)
         holds = {
             c: beat

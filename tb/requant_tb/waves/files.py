@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 from vcd import VCDWriter
 from vcd.gtkw import GTKWSave
@@ -29,9 +30,9 @@ def _vcd(timeline: Timeline, cycles: range, path: Path) -> None:
     start = recording.edges[cycles[0]]
     with path.open("w") as file, VCDWriter(file, "1 ns", init_timestamp=start) as writer:
 
-        def register(name: str, width: int) -> object:
+        def register(name: str, width: int) -> Any:
             scope, _, leaf = name.rpartition(".")
-            return writer.register_var(scope, leaf, "wire", width)
+            return writer.register_var(scope, f"{leaf} {_bits(width)}".rstrip(), "wire", width)
 
         copied = [
             (register(name, variable.bitwidth), variable.signal)
@@ -54,6 +55,10 @@ def _vcd(timeline: Timeline, cycles: range, path: Path) -> None:
         writer.flush(recording.edges[cycles[-1] + 1])
 
 
+def _bits(width: int) -> str:
+    return f"[{width - 1}:0]" if width > 1 else ""
+
+
 def _gtkwave(rows: list[Row], start: int, cursor: int, path: Path) -> None:
     with path.open("w") as file:
         layout = GTKWSave(file)
@@ -64,8 +69,8 @@ def _gtkwave(rows: list[Row], start: int, cursor: int, path: Path) -> None:
         for row in rows:
             in_model = row.name.startswith("model.")
             layout.trace(
-                row.name,
-                alias=row.name if in_model else None,
+                row.name + _bits(row.width),
+                alias=row.name.replace(".", "_") if in_model else None,
                 color="red" if row.wrong else "yellow" if in_model else "normal",
                 datafmt="bin" if row.width == 1 else "signed" if row.signed else "dec",
             )
