@@ -8,7 +8,7 @@ pytest.importorskip("onnxruntime")
 
 
 class Graph:
-    """Tensors are names, and arrays become constants. Every result that no node reads is an output."""
+    """Tensors are names, and arrays become constants. A result that no node reads is an output."""
 
     def __init__(self):
         self.graph = onnx.GraphProto(name="made up")

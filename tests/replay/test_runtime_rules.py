@@ -5,16 +5,17 @@ accumulator, and each bias is a tie or next to one. The table's rule must be the
 """
 
 import itertools
-from importlib import metadata
+import platform
 
 import numpy as np
 import pytest
+from replaying import TFLITE, installed, replayed
 
 from requant_tb.replay import runtimes
 from requant_tb.replay.inputs import Stimulus
 from requant_tb.replay.job import derive
 from requant_tb.replay.record import record_here
-from requant_tb.replay.runtimes import BIAS32, BIAS64, NO_BIAS, ONNX, RULES, RUNTIMES
+from requant_tb.replay.runtimes import BIAS32, BIAS64, NO_BIAS, ONNX, RULES
 
 CHANNELS = 507  # not a multiple of eight
 INPUT_SCALE, OUTPUT_SCALE = np.float32(0.0371), np.float32(0.0917)
@@ -24,13 +25,6 @@ RIVALS = [
     ("float32", "D"),
     ("multiplier16", "D"),
 ]
-
-
-def installed(runtime):
-    try:
-        return metadata.version(RUNTIMES[runtime].package)
-    except metadata.PackageNotFoundError:
-        pytest.skip(f"the {RUNTIMES[runtime].extra} extra is not installed")
 
 
 def near_ties(per_tensor):
@@ -104,8 +98,8 @@ def cases():
 @pytest.mark.parametrize(("runtime", "kind", "types", "trait"), cases())
 def test_the_tables_rule_is_the_only_one_that_fits(runtime, kind, types, trait, tmp_path):
     version = installed(runtime)
-    if runtime not in (runtimes.MICRO, runtimes.REFERENCE) and runtimes.untested(runtime, version):
-        pytest.skip("; ".join(runtimes.untested(runtime, version)))
+    if runtime in (runtimes.OPTIMIZED, runtimes.XNNPACK) and platform.machine() != "x86_64":
+        pytest.skip("these kernels differ by processor, and the table is for x86-64")
     build = onnx_network if runtime == ONNX else tflite_network
     network = build(tmp_path / "ties", kind, types, trait)
     stimulus = Stimulus(inferences=40 if types == NO_BIAS else 1)
@@ -119,3 +113,32 @@ def test_the_tables_rule_is_the_only_one_that_fits(runtime, kind, types, trait, 
         same_rule = rule == row.rule and not row.rest
         if not (same_rule and (form == row.form or types == NO_BIAS or rule == "float32")):
             assert misses(layers, row._replace(rule=rule, form=form, rest=None)), (rule, form)
+
+
+@pytest.mark.parametrize(
+    ("runtime", "high"), [(name, -126 if "xnnpack" in name else -125) for name in TFLITE]
+)
+def test_xnnpack_rounds_the_activation_bound_its_own_way(runtime, high, tmp_path):
+    from tflite_builder import Net
+
+    net = Net()
+    x = net.input([1, 6, 6, 8], "int8", 0.5)
+    net.layer("conv", x, 8, activation="relu6", scale=2.4, zero_point=-128)
+    (layer,) = replayed(net.save(tmp_path / "relu6"), runtime).layers
+    assert (layer.mismatches, layer.jobs[0].clamp, layer.layer.out.max()) == (0, (-128, high), high)
+
+
+@pytest.mark.parametrize(
+    ("version", "nearest"),
+    [("1.0.1", "1.2.0"), ("2.1.0", "1.4.0"), ("2.10.0", "2.4.1"), ("2.4.1.dev7", "2.4.1")],
+)
+def test_an_untested_version_is_named(version, nearest):
+    note = runtimes.untested(runtimes.REFERENCE, version)[0]
+    assert note == f"ai-edge-litert {version} is untested; the rules used are those of {nearest}"
+
+
+@pytest.mark.parametrize(("found", "named"), [(["AVX2"], True), (["AVX2", "AVX512_ICL"], False)])
+def test_an_untested_processor_is_named(found, named, monkeypatch):
+    monkeypatch.setattr(np, "show_config", lambda mode: {"SIMD Extensions": {"found": found}})
+    notes = runtimes.untested(runtimes.REFERENCE, "2.4.1")
+    assert ["processor is untested" in note for note in notes] == [True] * named

@@ -14,13 +14,21 @@ Real = NDArray[np.float64]
 
 
 def centred(values: NDArray[Any], zero_point: ArrayLike) -> Real:
-    return np.subtract(values, zero_point, dtype=np.float64)
+    return values.astype(np.float64) - np.asarray(zero_point, np.float64)
 
 
 def by_channel(sums: Real) -> NDArray[Any]:
     """Integers, with a column for each channel. They are int64 only where they need to be."""
     narrow = max(sums.max(), -sums.min()) < 2**31
     return sums.astype(np.int32 if narrow else np.int64).reshape(-1, sums.shape[-1])
+
+
+def reach(weights: Real, dtype: np.dtype[Any], zero_point: int) -> tuple[int, int]:
+    """The lowest and highest sum that any input could give. A row of `weights` is one channel's."""
+    limits = np.iinfo(dtype)
+    low, high = limits.min - zero_point, limits.max - zero_point
+    up, down = np.maximum(weights, 0).sum(axis=-1), np.minimum(weights, 0).sum(axis=-1)
+    return int((up * low + down * high).min()), int((up * high + down * low).max())
 
 
 def padding(
@@ -42,7 +50,7 @@ def convolve(
     dilations: Sequence[int],
     before: Sequence[int],
 ) -> Real:
-    """[batch, *space, channels] and [outputs, *taps, channels per group] to [batch, *size, outputs].
+    """[batch, *space, channels] by [outputs, *taps, group's channels] is [batch, *size, outputs].
 
     `before` is the padding ahead of each axis. A depthwise layer has one channel in each group.
     """

@@ -57,7 +57,8 @@ def _random(wanted: Input, generator: np.random.Generator) -> NDArray[Any]:
     shape = [size or (FREE_SIZE if axis else 1) for axis, size in enumerate(wanted.shape)]
     _check_size(f"input {wanted.name!r}", shape)
     if wanted.dtype.kind == "f":
-        return generator.uniform(*wanted.span or (-1, 1), shape).astype(wanted.dtype)
+        low, high = wanted.span or (-1, 1)
+        return generator.uniform(low, high, shape).astype(wanted.dtype)
     if wanted.dtype.name in ("int8", "uint8", "int16"):
         limits = np.iinfo(wanted.dtype)
         return generator.integers(limits.min, limits.max, shape, wanted.dtype, endpoint=True)
@@ -67,7 +68,7 @@ def _random(wanted: Input, generator: np.random.Generator) -> NDArray[Any]:
 def _samples(path: Path, wanted: Input) -> NDArray[Any]:
     """The file's array, with a first axis that counts inferences. Axes of size 1 may be missing."""
     try:
-        array: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call]
+        array: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")
     except Exception as error:
         raise RequantError(f"{path} is not a whole .npy file of numbers: {error}") from None
     if array.dtype.kind not in "biuf" or not array.size:

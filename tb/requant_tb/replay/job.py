@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 import requant
 from requant import bridge, rules
+from requant.arguments import INT32_MAX
 from requant.elementwise import round_away
 from requant_tb.batch import Batch
 from requant_tb.replay.layer import Layer
@@ -39,7 +40,7 @@ class Job:
 
     @property
     def biased(self) -> NDArray[np.int64]:
-        return self.acc + self.bias
+        return self.bias + self.acc.astype(np.int64)
 
     def arguments(self, rounding: str | None = None) -> dict[str, Any]:
         """For `requant.requantize`, all but `acc`. A wider bias wraps, as it would at a port."""
@@ -65,6 +66,17 @@ class Job:
         else:
             scaled = rules.multiplier16(self.biased, self.multiplier, self.shift)
         return np.clip(scaled + np.int64(self.zero_point), *self.clamp)
+
+    def narrowed(self, bits: int) -> "Job":
+        """With each multiplier rounded to its top `bits` of 31."""
+        step = 1 << (31 - bits)
+        rounded = np.minimum(self.multiplier + np.int64(step // 2), INT32_MAX) & -step
+        scale = np.ldexp(rounded, self.shift - 31)
+        return replace(self, multiplier=rounded.astype(np.int32), real_scale=scale)
+
+    def extremes(self) -> "Job":
+        """Two positions that stand for all: each channel's lowest and highest accumulator."""
+        return replace(self, acc=np.array([self.acc.min(axis=0), self.acc.max(axis=0)]))
 
     def blocks(self) -> Iterator["Job"]:
         """Runs of whole positions, so that memory does not grow with the layer."""

@@ -25,7 +25,7 @@ class Unchecked(Exception):
     """An operator that replay has no arithmetic for. It is listed as `Skipped`."""
 
 
-OTHER_OPERATOR = "not a convolution or fully connected layer"
+OTHER_OPERATOR = "replay does not model this operator"
 IN_FLOAT = "computes in float"
 IN_SUBGRAPH = "in a subgraph, whose tensors the runtime does not keep"
 
@@ -39,6 +39,7 @@ class Layer:
     types: str  # such as "int8" or "int16, int64 bias"
     traits: frozenset[str]  # whatever else makes a runtime choose another kernel
     acc: NDArray[Any]  # recomputed from the layer's real input, without the bias
+    reach: tuple[int, int]  # of `acc` over every possible input, with these weights
     bias: NDArray[np.int64]
     input_scale: np.float32
     weight_scale: NDArray[np.float32]  # one, or one for each channel
@@ -55,5 +56,6 @@ class Layer:
 class Recording(NamedTuple):
     version: str  # of the runtime
     stimulus: str  # what the network was fed, in words
+    notes: list[str]  # how the runtime was set up, where that changes its results
     layers: list[Layer]
     skipped: list[Skipped]

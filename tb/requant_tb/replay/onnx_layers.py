@@ -8,7 +8,7 @@ import onnx
 from numpy.typing import NDArray
 
 from requant_tb.replay import layer
-from requant_tb.replay.accumulate import Real, by_channel, centred, convolve, padding
+from requant_tb.replay.accumulate import Real, by_channel, centred, convolve, padding, reach
 from requant_tb.replay.layer import Layer, Operator, Unchecked
 from requant_tb.replay.runtimes import CONV, DEPTHWISE, FULLY_CONNECTED
 
@@ -45,11 +45,13 @@ def read(
         weights = centred(np.moveaxis(weights, 1, -1).T, given["w_zero"]).T
         kind = DEPTHWISE if weights.shape[-1] == 1 < x.shape[-1] else CONV
         sums = _convolve(x, weights, out.shape[1:-1], options)
+        rows = weights.reshape(len(weights), -1)
     else:
         weights = weights.T if options.get("transB") else weights
-        weights = weights[:, None] if weights.ndim == 1 else weights
+        weights = centred(weights[:, None] if weights.ndim == 1 else weights, given["w_zero"])
         kind = FULLY_CONNECTED
-        sums = (x.T if options.get("transA") else x) @ centred(weights, given["w_zero"])
+        sums = (x.T if options.get("transA") else x) @ weights
+        rows = weights.swapaxes(-1, -2)
 
     channels = sums.shape[-1]
     bias, scale = given.get("bias", np.zeros(1)), given["w_scale"]
@@ -63,6 +65,7 @@ def read(
         out.dtype.name,
         frozenset(),
         acc=by_channel(sums),
+        reach=reach(rows, given["x"].dtype, given["x_zero"].item()),
         bias=np.broadcast_to(bias.ravel(), channels).astype(np.int64),
         input_scale=np.float32(given["x_scale"].item()),
         weight_scale=scale.astype(np.float32).ravel(),

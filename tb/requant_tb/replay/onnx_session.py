@@ -19,10 +19,13 @@ from requant_tb.replay import onnx_layers
 from requant_tb.replay.inputs import Feed, Input, quantizer_span
 from requant_tb.replay.layer import IN_SUBGRAPH, Layer, Operator, Skipped, Unchecked
 
+FUSE_INT8 = "session.qdqisint8allowed"
+
 
 class Session:
     def __init__(self, path: Path, runtime: str) -> None:
-        model = _optimized(_load(path))
+        original = _load(path)
+        model = _optimized(original, fuse_int8=True)
         self.graph = model.graph
         self._constants = {
             each.name: onnx.numpy_helper.to_array(each) for each in self.graph.initializer
@@ -30,7 +33,10 @@ class Session:
         self.inputs = [
             self._input(each) for each in self.graph.input if each.name not in self._constants
         ]
-        layers = [node for node in self.graph.node if node.op_type in onnx_layers.OPERANDS]
+        layers = _integer_layers(model)
+        self.notes = []
+        if more := len(layers) - len(_integer_layers(_optimized(original, fuse_int8=False))):
+            self.notes.append(f"{FUSE_INT8}=1 was set, or {more} of the layers would run in float")
         watched = {name for node in layers for name in (*node.input, *node.output) if name}
         watched -= {*self._constants, *(each.name for each in self.graph.output)}
         self.graph.output.extend(onnx.ValueInfoProto(name=name) for name in sorted(watched))
@@ -79,19 +85,24 @@ def _load(path: Path) -> Any:
     return model
 
 
-def _optimized(model: Any) -> Any:
+def _integer_layers(model: Any) -> list[Any]:
+    return [node for node in model.graph.node if node.op_type in onnx_layers.OPERANDS]
+
+
+def _optimized(model: Any, fuse_int8: bool) -> Any:
     with tempfile.TemporaryDirectory() as folder:
-        _session(model, Level.ORT_ENABLE_EXTENDED, saved := f"{folder}/optimized.onnx")
+        _session(model, Level.ORT_ENABLE_EXTENDED, saved := f"{folder}/optimized.onnx", fuse_int8)
         return onnx.load(saved)
 
 
-def _session(model: Any, level: Any, save_to: str = "") -> Any:
+def _session(model: Any, level: Any, save_to: str = "", fuse_int8: bool = True) -> Any:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = level
     options.optimized_model_filepath = save_to
     options.log_severity_level = 4  # errors still arrive as exceptions
     options.intra_op_num_threads = 1
-    options.add_session_config_entry("session.qdqisint8allowed", "1")
+    if fuse_int8:
+        options.add_session_config_entry(FUSE_INT8, "1")
     return onnxruntime.InferenceSession(
         model.SerializeToString(), options, providers=["CPUExecutionProvider"]
     )

@@ -75,7 +75,7 @@ def record_here(network: Path, runtime: str, stimulus: Stimulus) -> Recording:
             outputs += each.out.size if isinstance(each, Layer) else 0
             if outputs > MAX_OUTPUTS:
                 raise RequantError(f"that is over {MAX_OUTPUTS:,} outputs, the most in one replay")
-    recording = Recording(version, stimulus.describe(), [], [])
+    recording = Recording(version, stimulus.describe(), session.notes, [], [])
     for same in zip(*runs, strict=True):
         if layers := [each for each in same if isinstance(each, Layer)]:
             recording.layers.append(layers[0] if len(layers) == 1 else _joined(layers))

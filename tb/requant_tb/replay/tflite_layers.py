@@ -10,7 +10,7 @@ from ai_edge_litert.schema_py_generated import Padding
 from numpy.typing import NDArray
 
 from requant_tb.replay import layer
-from requant_tb.replay.accumulate import Real, by_channel, centred, convolve, padding
+from requant_tb.replay.accumulate import Real, by_channel, centred, convolve, padding, reach
 from requant_tb.replay.layer import Layer, Operator, Unchecked
 from requant_tb.replay.runtimes import CONV, DEPTHWISE, FULLY_CONNECTED
 from requant_tb.replay.tflite_file import TYPES, TfliteFile, quantization
@@ -72,6 +72,7 @@ def read(
         types,
         frozenset(name for name, holds in traits.items() if holds),
         acc=by_channel(sums),
+        reach=reach(weights.reshape(channels, -1), out.dtype, int(zero_points[0][0])),
         bias=bias.astype(np.int64).reshape(channels),
         input_scale=scales[0][0],
         weight_scale=scales[1],

@@ -24,6 +24,7 @@ RESOLVERS = {
 class Session:
     def __init__(self, path: Path, runtime: str) -> None:
         self.file = TfliteFile(path)
+        self.notes: list[str] = []
         self.inputs = self.file.inputs(resizable=runtime in RESOLVERS)
         self._interpreter = (
             _LiteRT(self.file, RESOLVERS[runtime]) if runtime in RESOLVERS else _Micro(self.file)
