@@ -58,7 +58,7 @@ def command(
     """Run the cocotb regression of the Verilog unit."""
     from tabulate import tabulate
 
-    from requant_tb.regression import run
+    from requant_tb.regression import protocol, run
 
     batch, disagreement = _read(vectors, rounding, dtype) if vectors else (None, (0, ""))
     size = size or (1 if options["simulator"] == "verilator" else 0.05)
@@ -77,13 +77,17 @@ def command(
         )
         for task, outcomes in results
     ]
-    tests, cases, mismatches = (sum(row[column] for row in rows) for column in (1, 2, 3))
+    tests, cases, mismatches = (sum(int(row[n]) for row in rows) for n in (1, 2, 3))
     mismatches += disagreement[0]
     summary = {"cases": cases, "mismatches": mismatches, "tests": tests, "seed": options["seed"]}
     text = [tabulate(rows, ("job", "tests", "results", "mismatches"), intfmt=","), disagreement[1]]
     if failed := run.first_failure(results):
         report, summary["stage"] = _report(*failed)
         text.append(report)
+    else:
+        coverage = protocol.coverage(each for _, outcomes in results for each in outcomes)
+        summary |= {"bins": len(coverage.bins), "empty_bins": len(coverage.holes)}
+        text.append(f"Functional coverage: {coverage}")
     if options["waves"]:
         text.append(f"Waves of the whole run: {paths.shown(folder)}/JOB/dump.*")
     verdict = "FAIL" if mismatches else "PASS"

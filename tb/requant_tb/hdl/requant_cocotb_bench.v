@@ -6,8 +6,10 @@ module requant_cocotb_bench #(
     input  wire         clk_i,
     input  wire         start_i,
     input  wire [255:0] settings_i,
-    output reg          saved_o,
-    output wire [  2:0] fault_o
+    output reg          saved_o = 1'b1,
+    output wire [  2:0] fault_o,
+    output reg  [  7:0] states_o,        // a bit for each {in_valid, out_valid, out_ready} met
+    output reg  [  7:0] dropped_o = 0    // the beats in flight when the run's reset came
 );
   reg [288*LANES-1:0] beats[0:DEPTH-1];
   reg [64*LANES-1:0] results[0:DEPTH-1];
@@ -37,4 +39,20 @@ module requant_cocotb_bench #(
         saved_o <= 1'b1;
       end
     end
+
+  // For functional coverage. What the design does before its first reset does not count.
+  reg [7:0] inside_q = 0;
+  reg started_q = 1'b0;
+  wire entering = u_bench.in_valid && u_bench.in_ready;
+  wire leaving = u_bench.out_valid && u_bench.out_ready;
+
+  always @(posedge clk_i) begin
+    if (start_i) started_q <= 1'b1;
+    if (started_q && u_bench.rst) begin
+      {dropped_o, inside_q, states_o} <= {inside_q, 16'd0};
+    end else if (started_q) begin
+      inside_q <= inside_q + {7'd0, entering} - {7'd0, leaving};
+      states_o[{u_bench.in_valid, u_bench.out_valid, u_bench.out_ready}] <= 1'b1;
+    end
+  end
 endmodule

@@ -1,14 +1,14 @@
-"""The AXI top on cocotbext-axi's bus drivers, with a monitor of the handshake rules."""
+"""The AXI top on cocotbext-axi's bus drivers."""
 
 import itertools
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import cocotb
 import numpy as np
 from cocotb.clock import Clock
-from cocotb.triggers import ClockCycles, RisingEdge, SimTimeoutError, with_timeout
+from cocotb.triggers import ClockCycles, RisingEdge, SimTimeoutError, Timer, with_timeout
 from cocotbext import axi
 from numpy.typing import NDArray
 
@@ -16,71 +16,65 @@ from requant_tb import registers, stimulus, unit
 from requant_tb.batch import Batch
 from requant_tb.drivers import Fault, Observed, Traffic
 from requant_tb.drivers.stream import whole_beats
-from requant_tb.regression import plan
-from requant_tb.regression.harness import Bench, now
+from requant_tb.regression import plan, protocol
+from requant_tb.regression.harness import PERIOD, Bench, now
+from requant_tb.regression.monitor import Monitor
+from requant_tb.regression.register_bus import RegisterBus
 from requant_tb.scoreboard import Failure
 from requant_tb.waves.align import Scene
-
-PERIOD = 10  # ns
-# The channels that the unit drives: the prefix of their valid and ready, and their payload.
-OUTPUTS = {
-    "m_axis_t": ("data", "keep", "last"),
-    "s_axil_b": ("resp",),
-    "s_axil_r": ("data", "resp"),
-}
-READIES = ("s_axis_tready", "s_axil_awready", "s_axil_wready", "s_axil_arready")
 
 
 class Top(Bench):
     def __init__(self, dut: Any, task: plan.Task, test: str) -> None:
         super().__init__(dut, task, test)
         self.lanes, self.depth, self.config = task.job.lanes, task.job.channels, task.job.config
+        self.patience = self.depth + 200  # clocks
         logging.getLogger(f"cocotb.{unit.TOP}").setLevel(logging.ERROR)  # or every frame is logged
         clocking = dut.aclk, dut.aresetn, False
         self.source = axi.AxiStreamSource(axi.AxiStreamBus.from_prefix(dut, "s_axis"), *clocking)
         self.sink = axi.AxiStreamSink(axi.AxiStreamBus.from_prefix(dut, "m_axis"), *clocking)
-        self.bus = axi.AxiLiteMaster(axi.AxiLiteBus.from_prefix(dut, "s_axil"), *clocking)
+        self.bus = RegisterBus(dut, self.patience)
+        self.monitor = Monitor(dut, task, self.outcome)
 
     async def start(self) -> None:
         self.dut.aresetn.value = 0
         Clock(self.dut.aclk, PERIOD, "ns", impl="gpi").start(start_high=False)
-        await self.reset()
-        cocotb.start_soon(self._monitor())
+        await RisingEdge(self.dut.aclk)
+        self.dut.aresetn.value = 1
+        self._watching = cocotb.start_soon(self.monitor.run())
+        await self.cleared()
+
+    async def clocks(self, count: int) -> None:
+        if count > 0:
+            await ClockCycles(self.dut.aclk, count)
 
     async def reset(self) -> None:
         self.dut.aresetn.value = 0
-        await RisingEdge(self.dut.aclk)
+        await self.clocks(1)
         self.dut.aresetn.value = 1
-        self.source.clear()
-        self.sink.clear()
-        await RisingEdge(self.dut.aclk)
+        for driver in (self.source, self.sink, self.bus):
+            driver.clear()
+        self.pause(0, self.source, self.sink, *self.bus.channels)
 
-    async def write(self, address: int, word: int) -> bool:
-        """Whether the unit accepted the write."""
-        data = (word & registers.WORD).to_bytes(4, "little")
-        return self.okay((await self.within(self.bus.write(address, data))).resp)
+    async def cleared(self) -> None:
+        """Sit out the clearing of the tables: most of it unwatched, which is far quicker."""
+        await self.clocks(8)
+        self._watching.cancel()
+        await Timer(max(self.depth - 8, 0) * PERIOD + 1, "ns")
+        self._watching = cocotb.start_soon(self.monitor.run())
+        await self.clocks(1)
 
-    async def read(self, address: int) -> int | None:
-        """The word, or None if the unit refused."""
-        answer = await self.within(self.bus.read(address, 4))
-        word = int.from_bytes(answer.data, "little")
-        assert self.okay(answer.resp) or word == 0, f"a refused read gave {word:#x}, not 0"
-        return word if self.okay(answer.resp) else None
+    def pause(self, chance: float, *drivers: Any) -> None:
+        """From now on, each of these drivers sits out that share of the clocks."""
+        for driver in drivers:
+            pauses = itertools.cycle((self.rng.random(997) < chance).tolist())
+            driver.set_pause_generator(pauses if 0 < chance < 1 else None)
+            driver.pause = chance == 1
 
     @staticmethod
-    def okay(response: int) -> bool:
-        assert response in (axi.AxiResp.OKAY, axi.AxiResp.SLVERR), f"response {response}"
-        return bool(response == axi.AxiResp.OKAY)
-
-    async def within(self, waited: Any, clocks: int = 0) -> Any:
-        try:
-            return await with_timeout(waited, (self.depth + 500 + clocks) * PERIOD, "ns")
-        except SimTimeoutError:
-            raise AssertionError("a hang: the register bus did not answer") from None
-
-    async def configure(self, layer: Batch, channels: int) -> None:
+    def settings(layer: Batch, channels: int) -> list[tuple[int, int]]:
         pixel, first = layer[:channels], layer.case(0)
-        writes = registers.writes(
+        return registers.writes(
             bias=pixel.bias,
             multiplier=pixel.multiplier,
             shift=pixel.shift,
@@ -89,19 +83,28 @@ class Top(Bench):
             rounding=first.rounding,
             dtype=first.dtype,
         )
-        pending = [self.bus.init_write(at, word.to_bytes(4, "little")) for at, word in writes]
-        await self.within(pending[-1].wait(), 100 * len(writes))
-        for (address, word), done in zip(writes, pending, strict=True):
-            assert self.okay(done.data.resp), f"the legal write of {word:#x} to {address:#x} failed"
 
     async def new_layer(self, channels: int, elements: int) -> Batch:
         """Configure a constructed layer, and return at least so many of its cases."""
         layer = stimulus.layer(self.space, -(-elements // channels) + 1, channels, self.rng)
-        await self.configure(layer, channels)
+        await self.bus.write(self.settings(layer, channels))
         return layer
 
-    def pauses(self, chance: float) -> Iterator[bool]:
-        return itertools.cycle((self.rng.random(997) < chance).tolist())
+    async def plain_layer(self, channels: int) -> None:
+        """Configure a layer in which no result of `probe` saturates, so every setting shows."""
+        bias = self.rng.permutation(64)[:channels] * 16 - 512
+        multiplier = self.rng.integers(1 << 30, 1 << 31, channels)
+        await self.bus.write(registers.writes(bias=bias, multiplier=multiplier, shift=-3))
+
+    def probe(self, beats: int) -> Batch:
+        """A packet of small accumulators, under the settings that the unit should have now."""
+        return self.monitor.registers.packet(self.rng.integers(-200, 200, beats * self.lanes))
+
+    async def saturated(self) -> bool:
+        """Read the sticky flag, and clear it."""
+        (status,) = await self.bus.read([registers.STATUS.address])
+        await self.bus.write([(registers.STATUS.address, registers.SATURATED.mask)])
+        return bool(registers.SATURATED.read(status))
 
     def send(self, packet: Batch, keep: NDArray[Any] | None = None) -> None:
         """`keep` has four bits for each element."""
@@ -112,9 +115,8 @@ class Top(Bench):
         self, packets: Sequence[Batch], traffic: Traffic = Traffic(), keeps: Any = None
     ) -> list[Any]:
         """Send packets with no gap, check everything that comes out, and return the frames."""
-        for side, chance in ((self.source, traffic.idle), (self.sink, traffic.stall)):
-            side.set_pause_generator(self.pauses(chance) if chance else None)
-            side.pause = False
+        self.pause(traffic.idle, self.source)
+        self.pause(traffic.stall, self.sink)
         keeps = keeps or [np.ones((len(packet), 4), bool) for packet in packets]
         since = now()
         for packet, keep in zip(packets, keeps, strict=True):
@@ -149,49 +151,22 @@ class Top(Bench):
         assert lengths == [len(each) for each in beats], "tlast is on the wrong beat"
         assert (marks == kept[:, None]).all(), "tkeep marks the wrong lanes"
         assert not data[~kept].any(), "a lane that is not kept must be 0"
+        if self.task.cover:
+            count = self.monitor.registers[registers.CHANNEL_COUNT]
+            for packet, keep in zip(packets, keeps, strict=True):
+                self.outcome.hits += protocol.packet(self.task.job, packet, keep.all(1), count)
         return frames
 
     async def _frames(self, count: int, beats: int) -> tuple[list[Any], Fault | None]:
-        frames, patience = [], (self.depth + 500 + 40 * beats) * PERIOD
+        frames, patience = [], (self.patience + 20 * beats) * PERIOD
         try:
             for _ in range(count):
                 frames.append(await with_timeout(self.sink.recv(compact=False), patience, "ns"))
         except SimTimeoutError:
             return frames, Fault.HANG
-        self.sink.clear_pause_generator()
-        self.sink.pause = False
-        await ClockCycles(self.dut.aclk, self.config.top_latency + 4)
+        self.pause(0, self.source, self.sink)
+        await self.clocks(self.config.top_latency + 4)
         return frames, None if self.sink.empty() and self.sink.idle() else Fault.EXTRA
-
-    async def _monitor(self) -> None:
-        """No output is ever unknown, and none changes while it waits to be taken."""
-        dut, edge = self.dut, RisingEdge(self.dut.aclk)
-        channels = {
-            name: [getattr(dut, name + end) for end in ("ready", "valid", *payload)]
-            for name, payload in OUTPUTS.items()
-        }
-        watched = [getattr(dut, name) for name in READIES]
-        watched += [signal for signals in channels.values() for signal in signals[1:]]
-        four_state = self.task.simulator != "verilator"
-        waiting: dict[str, list[str]] = {}
-        while True:
-            await edge
-            if four_state and not all(signal.value.is_resolvable for signal in watched):
-                self._broken(Fault.UNKNOWN.value)
-            running = dut.aresetn.value == 1
-            for name, (ready, *driven) in channels.items():
-                before, stalled = waiting.pop(name, None), driven[0].value == 1 and ready.value == 0
-                if running and (before or stalled):
-                    values = [str(signal.value) for signal in driven]
-                    if before and values != before:
-                        fault = Fault.CHANGED if values[0] == "1" else Fault.WITHDRAWN
-                        self._broken(f"{fault.value}, on {name}valid")
-                    if stalled:
-                        waiting[name] = values
-
-    def _broken(self, rule: str) -> None:
-        self.outcome.error = f"handshake: {rule}"
-        raise AssertionError(self.outcome.error)
 
     def _scene(self, cases: Batch, beat: int, lane: int, since: int) -> Scene:
         scope = f"{unit.TOP}.{unit.lane_path(lane)}"

@@ -1,13 +1,14 @@
 """cocotb tests of the bare lane, where every operand changes on every beat."""
 
+import itertools
 from typing import Any
 
 from requant_tb import stimulus
 from requant_tb.batch import Batch
 from requant_tb.drivers import Traffic
 from requant_tb.drivers.batched import CAPACITY, Player
-from requant_tb.regression import plan
-from requant_tb.regression.harness import Bench, now, test
+from requant_tb.regression import directed, plan, protocol
+from requant_tb.regression.harness import PERIOD, Bench, now, test
 from requant_tb.waves.align import socket_scene
 
 
@@ -22,6 +23,8 @@ class Lane(Bench):
         return batch[self.rng.permutation(count)]
 
     async def play(self, batch: Batch, traffic: Traffic = Traffic()) -> None:
+        if self.task.uniform:
+            batch = directed.uniform(self.space, len(batch), self.rng)
         for start in range(0, len(batch), CAPACITY):
             part, since = batch[start : start + CAPACITY], now()
             observed = await self.player.play(part, traffic)
@@ -33,12 +36,21 @@ class Lane(Bench):
                     self.design, failure, "requant_cocotb_bench.u_bench", since
                 ),
             )
+            seen = int(self.dut.states_o.value), int(self.dut.dropped_o.value)
+            self.outcome.hits.update(protocol.lane_run(self.task.job, *seen))
+
+
+@test(Lane)
+async def boundaries(lane: Lane) -> None:
+    """Each tie at each shift, and each wrap: whatever the seed and the size."""
+    batch = directed.boundaries(lane.space)
+    await lane.play(batch[lane.rng.permutation(len(batch))])
 
 
 @test(Lane)
 async def corners(lane: Lane) -> None:
     """Every combination of extreme operands, at every shift."""
-    batch = stimulus.corners(lane.space)
+    batch = directed.corners(lane.space)
     await lane.play(batch[lane.rng.permutation(len(batch))[: lane.scaled(len(batch))]])
 
 
@@ -48,7 +60,7 @@ async def ties(lane: Lane) -> None:
     batch, start = lane.cases(lane.scaled(200_000)), now()
     await lane.play(batch)
     overhead = 200 * (len(batch) // CAPACITY + 1)  # reset, latency, and the watch for extras
-    assert (now() - start) // 10 <= len(batch) + overhead, "less than one result a clock"
+    assert (now() - start) // PERIOD <= len(batch) + overhead, "less than one result a clock"
 
 
 @test(Lane)
@@ -62,10 +74,10 @@ async def back_pressure(lane: Lane) -> None:
 @test(Lane)
 async def reset(lane: Lane) -> None:
     """A reset of one clock discards the beats in flight, however many there are."""
-    for beats in (1, 2, 3, 5, 8, 13, 21, 55):
-        for stall in (0.0, 0.8):
-            await lane.play(lane.cases(beats), lane.traffic(stall=stall, abandon=True))
-            await lane.play(lane.cases(20), lane.traffic(idle=0.5))
+    cases = lane.cases(75)
+    for beats, stall in lane.some(itertools.product((1, 2, 3, 5, 8, 13, 21, 55), (0.0, 0.8))):
+        await lane.play(cases[:beats], lane.traffic(stall=stall, abandon=True))
+        await lane.play(cases[55:], lane.traffic(idle=0.5))
 
 
 @test(Lane)

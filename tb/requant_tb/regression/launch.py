@@ -3,6 +3,8 @@
 import contextlib
 import os
 import shlex
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from unittest import mock
 from xml.etree import ElementTree
@@ -16,12 +18,20 @@ from requant_tb.errors import RequantError
 from requant_tb.regression import plan
 
 
-def launch(task: plan.Task) -> list[plan.Outcome]:
-    """An outcome for each test of the task. If one did not run to its end, that is an error."""
-    task.folder.mkdir(parents=True, exist_ok=True)
+def launch(tasks: Sequence[plan.Task]) -> list[list[plan.Outcome]]:
+    """Each task's outcomes, up to its first failure. A run that breaks off is an error.
+
+    The tasks share a build, a list of tests and an initial state: see `entry`.
+    """
+    for task in tasks:
+        shutil.rmtree(task.folder, ignore_errors=True)
+        task.folder.mkdir(parents=True)
+        plan.save(task, task.folder / "task")
+    task = tasks[-1]
     top, built = _compile(task)
-    plan.save(task, task.folder / "task")
-    log, results = task.folder / "sim.log", task.folder / "results.xml"
+    plan.save([each.folder for each in tasks[:-1]], task.folder / "others")
+    # What has no reset starts as junk, as it does in silicon. That would count as toggles, though.
+    junk = ["+verilator+rand+reset+2", f"+verilator+seed+{task.seed % 0x7FFFFFFF + 1}"]
     # cocotb lets the caller's environment override its arguments, so it gets a clean one.
     env = {k: v for k, v in os.environ.items() if not k.startswith(("COCOTB_", "PYTEST_", "WAVES"))}
     env |= {"REQUANT_TASK": str(task.folder / "task"), "COCOTB_REWRITE_ASSERTION_FILES": ""}
@@ -30,13 +40,12 @@ def launch(task: plan.Task) -> list[plan.Outcome]:
         "COCOTB_MAX_FAILURES": "1",
     }
     runner = get_runner(task.simulator)
-    crashed = True
     with (
         mock.patch.dict(os.environ, env, clear=True),
         contextlib.suppress(RuntimeError, SystemExit),
     ):
         runner.test(
-            task.job.module,
+            f"{__package__}.entry",
             top,
             hdl_toplevel_lang="verilog",
             test_filter=rf"\.({'|'.join(task.tests)})$",
@@ -44,16 +53,22 @@ def launch(task: plan.Task) -> list[plan.Outcome]:
             waves=task.waves,
             build_dir=built,
             test_dir=task.folder,
-            results_xml=str(results),
-            log_file=log,
+            results_xml=str(task.folder / "results.xml"),
+            log_file=task.folder / "sim.log",
+            plusargs=[] if task.code_coverage else junk,
         )
-        crashed = False
+        (task.folder / "ended").touch()
+    return [_outcomes(each) for each in tasks]
 
+
+def _outcomes(task: plan.Task) -> list[plan.Outcome]:
     saved = (task.folder / f"{test}.outcome" for test in task.tests)
     outcomes: list[plan.Outcome] = [plan.load(path) for path in saved if path.exists()]
     failed = any(outcome.error for outcome in outcomes)
     # cocotb returns normally when no test ran at all, so count them.
-    if crashed or not (failed or (len(outcomes) == len(task.tests) and _all_passed(results))):
+    passed = len(outcomes) == len(task.tests) and _all_passed(task.folder / "results.xml")
+    if not ((task.folder / "ended").exists() and (failed or passed)):
+        log = task.folder / "sim.log"
         last = "\n".join(log.read_text(errors="replace").splitlines()[-8:])
         raise RequantError(
             f"the simulation of {task.job.name} broke off. The end of {log}:\n{last}"
@@ -89,6 +104,8 @@ def _compile(task: plan.Task) -> tuple[str, Path]:
 
     flags += [f"-G{name}={value}" for name, value in parameters.items()]
     flags += ["--vpi", str(HDL / "cocotb.vlt"), *["--trace"] * task.waves]
+    if task.code_coverage:
+        flags += ["--coverage-line", "--coverage-toggle", "--coverage-max-width", "4096"]
     libraries = shlex.quote(str(cocotb_config.libs_dir))
     make = [
         "OPT_FAST=-O1",

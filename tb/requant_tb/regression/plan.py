@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from requant_tb import design, unit
+from requant_tb.coverage import Hits
 from requant_tb.scoreboard import Scoreboard
 from requant_tb.waves.align import Scene
 
@@ -24,8 +25,9 @@ class Job:
         return f"axis{self.lanes}_{self.config.name}" if self.lanes else f"lane_{self.config.name}"
 
     @property
-    def module(self) -> str:
-        return f"requant_tb.regression.{'axis' if self.lanes else 'lane'}_tests"
+    def modules(self) -> list[str]:
+        names = ("stream", "register", "reset") if self.lanes else ("lane",)
+        return [f"{__package__}.{name}_tests" for name in names]
 
 
 JOBS = (
@@ -50,6 +52,10 @@ class Task:
     waves: bool = False
     rtl: Path | None = None
     vectors: Any = None  # a Batch from the user's file
+    cover: bool = True  # count functional bins
+    code_coverage: bool = False  # count lines, branches and toggles too, from a state of all 0
+    uniform: bool = False  # the lane gets plain random operands, for comparison
+    mutant: int = 0  # which one to switch on, if `rtl` holds mutants
 
     @property
     def lane(self) -> design.Design:
@@ -64,6 +70,8 @@ class Outcome:
     scoreboard: Scoreboard = field(default_factory=Scoreboard)
     error: str = ""  # empty for a pass
     scene: Scene | None = None
+    hits: Hits = field(default_factory=Hits)
+    seconds: float = 0.0
 
 
 def save(value: object, path: Path) -> None:

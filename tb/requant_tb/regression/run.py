@@ -1,6 +1,5 @@
 """Choose the tests, run them through pytest, and collect what they found."""
 
-import importlib
 import os
 import re
 import shutil
@@ -16,7 +15,7 @@ from requant_tb.batch import Batch
 from requant_tb.design import space_of
 from requant_tb.errors import RequantError
 from requant_tb.regression import plan
-from requant_tb.regression.harness import TESTS
+from requant_tb.regression.harness import tests_of
 from requant_tb.regression.launch import launch, wave_file
 
 Results = list[tuple[plan.Task, list[plan.Outcome]]]
@@ -34,14 +33,13 @@ def select(
         ) from None
     tasks = []
     for job in plan.JOBS:
-        importlib.import_module(job.module)
-        names = [name for name in TESTS[job.module] if (name == "vectors") == (vectors is not None)]
+        names = [name for name in tests_of(job) if (name == "vectors") == (vectors is not None)]
         if tests := tuple(name for name in names if wanted.search(f"{job.name}.{name}")):
             tasks.append(plan.Task(job, tests, folder / job.name, vectors=vectors, **options))
     if not tasks:
         jobs = ", ".join(job.name for job in plan.JOBS)
         known = ", ".join(
-            sorted({name for names in TESTS.values() for name in names} - {"vectors"})
+            sorted({name for job in plan.JOBS for name in tests_of(job)} - {"vectors"})
         )
         raise RequantError(f"no test matches {pattern!r}.\nJobs: {jobs}\nTests: {known}")
     if vectors is None:
@@ -92,7 +90,7 @@ def investigate(task: plan.Task, outcome: plan.Outcome) -> debug.Finding:
         return finding
     folder = debug.fresh_folder()
     again = replace(task, waves=True, tests=(outcome.test,), folder=folder / "run")
-    (repeated,) = launch(again)
+    ((repeated,),) = launch([again])
     finding = debug.Finding(failure, folder, "", str(failure or ""))
     if repeated.scene:
         failure = repeated.scoreboard.failure

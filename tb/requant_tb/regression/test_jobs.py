@@ -10,7 +10,7 @@ from requant_tb.regression.launch import launch
 @pytest.mark.parametrize("task", plan.handed_over(), ids=lambda task: task.job.name)
 def test_job(task: plan.Task) -> None:
     try:
-        outcomes = launch(task)
+        (outcomes,) = launch([task])
     except RequantError as error:
         plan.save(error, task.folder / "verdict")
         raise
