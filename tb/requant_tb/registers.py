@@ -126,10 +126,6 @@ def writes(
     The arguments are those of `requant.requantize`. Bias, multiplier and shift are each one value
     or one for every channel.
     """
-    per_tensor = {"zero_point": zero_point, "clamp": clamp or ()}
-    for name, value in per_tensor.items():
-        if np.ndim(value) != (name == "clamp"):
-            raise ValueError(f"the unit has one {name} for all channels, not {value!r}")
     # The model refuses every value that the unit would, and says why.
     shape = np.shape(
         requant.requantize(
@@ -143,10 +139,13 @@ def writes(
             dtype=dtype,
         )
     )
+    limits = np.iinfo(np.dtype(dtype).name)
+    low, high = (limits.min, limits.max) if clamp is None else clamp
+    for name, value in (("zero_point", zero_point), ("clamp", low), ("clamp", high)):
+        if np.ndim(value):
+            raise ValueError(f"the unit has one {name} for all channels, not {value}")
     if len(shape) != 1 or not 1 <= shape[0] <= MAX_CHANNELS:
         raise ValueError(f"the unit takes a list of 1 to {MAX_CHANNELS} channels, not {shape}")
-    limits = np.iinfo(np.dtype(dtype).name)
-    low, high = clamp or (limits.min, limits.max)
     words = [
         (ROUNDING.address, ROUNDINGS.index(rounding)),
         (DTYPE.address, DTYPES.index(np.dtype(dtype).name)),  # before the two that it resets

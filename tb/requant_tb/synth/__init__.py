@@ -1,0 +1,1 @@
+"""Area and clock of the unit, from Yosys and nextpnr."""
