@@ -6,6 +6,8 @@ accumulator, and each bias is a tie or next to one. The table's rule must be the
 
 import itertools
 import platform
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +17,7 @@ from requant_tb.replay import runtimes
 from requant_tb.replay.inputs import Stimulus
 from requant_tb.replay.job import derive
 from requant_tb.replay.record import record_here
-from requant_tb.replay.runtimes import BIAS32, BIAS64, NO_BIAS, ONNX, RULES
+from requant_tb.replay.runtimes import BIAS32, BIAS64, NO_BIAS, ONNX, RULES, RUNTIMES
 
 CHANNELS = 507  # not a multiple of eight
 INPUT_SCALE, OUTPUT_SCALE = np.float32(0.0371), np.float32(0.0917)
@@ -142,3 +144,15 @@ def test_an_untested_processor_is_named(found, named, monkeypatch):
     monkeypatch.setattr(np, "show_config", lambda mode: {"SIMD Extensions": {"found": found}})
     notes = runtimes.untested(runtimes.REFERENCE, "2.4.1")
     assert ["processor is untested" in note for note in notes] == [True] * named
+
+
+def test_the_guide_shows_the_table():
+    guide = (Path(__file__).parents[2] / "docs" / "runtimes.md").read_text("utf-8")
+    lines = guide.partition("| Layer | Types |")[2].partition("\n\n")[0].splitlines()
+    names = lines[0].replace("|", " ").split()
+    assert names == list(RUNTIMES) and len(lines) > 10
+    for line in lines[2:]:
+        kind, types, *cells = (cell.strip("` ¹²³") for cell in line.split("|")[1:-1])
+        layer = SimpleNamespace(kind=kind, types=types, traits={"delegated"})
+        rows = [runtimes.row_for(name, RUNTIMES[name].tested[-1], layer) for name in names]
+        assert cells == [row.rule if row else "" for row in rows], line

@@ -76,7 +76,8 @@ class Job:
 
     def extremes(self) -> "Job":
         """Two positions that stand for all: each channel's lowest and highest accumulator."""
-        return replace(self, acc=np.array([self.acc.min(axis=0), self.acc.max(axis=0)]))
+        acc = np.array([self.acc.min(axis=0), self.acc.max(axis=0)])
+        return replace(self, acc=acc, observed=np.zeros(acc.shape, self.observed.dtype))
 
     def blocks(self) -> Iterator["Job"]:
         """Runs of whole positions, so that memory does not grow with the layer."""

@@ -11,8 +11,8 @@ from tqdm import tqdm
 from requant_tb.errors import RequantError
 from requant_tb.replay import runtimes
 from requant_tb.replay.compare import Checked, Rtl
-from requant_tb.replay.demands import Demands
-from requant_tb.replay.job import NEAREST, derive
+from requant_tb.replay.demands import Demands, changes
+from requant_tb.replay.job import NEAREST, Job, derive
 from requant_tb.replay.layer import IN_FLOAT, OTHER_OPERATOR, Layer, Recording, Skipped, Unchecked
 
 
@@ -112,8 +112,9 @@ def _prepare(layer: Layer, runtime: str, version: str) -> Checked:
         raise Unchecked(f"{runtime} has no known rule for {layer.kind} layers of {layer.types}")
     try:
         jobs = derive(layer, row)
-        for job in jobs:
-            job.extremes().model()
+        for ends in map(Job.extremes, jobs):  # whatever the model would refuse, it refuses now
+            ends.model()
+            changes(ends)
     except ValueError as error:
         raise Unchecked(f"outside what the model defines: {error}") from None
     return Checked(layer, jobs, Demands.of(layer, jobs))
