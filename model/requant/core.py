@@ -116,10 +116,18 @@ def trace(
     return Steps(*evaluate_all(schemes.steps, *args))
 
 
-def saturated(acc: ArrayLike, multiplier: ArrayLike, shift: ArrayLike, **others: Any) -> Any:
-    """`trace(...).saturated` alone, at the speed of `requantize`."""
-    given = dict(scale=None, rounding="double", bias=0, zero_point=0, dtype="int8") | others
-    args = _checked(acc, multiplier, shift, **{"clamp": None, "axis": None} | given)
+def saturated(
+    acc: Any,
+    multiplier: Any,
+    shift: Any,
+    rounding: str,
+    bias: Any,
+    zero_point: Any,
+    dtype: Any,
+    clamp: Any,
+) -> Any:
+    """`trace(...).saturated` alone, at the speed of `requantize`, for scoreboards."""
+    args = _checked(acc, multiplier, shift, None, rounding, bias, zero_point, dtype, clamp, None)
     return evaluate(_saturated, *args, dtype=np.int8)
 
 

@@ -4,6 +4,8 @@ Everything else in the model is made of these and of `+ - * << >> & | ^`. Given 
 compute; given a `Term` they record themselves, for `requant.engine` to run elsewhere.
 """
 
+from typing import cast
+
 from requant.engine.term import Term, apply
 
 
@@ -11,14 +13,14 @@ def minimum(a: int, b: int) -> int:
     try:
         return a if a < b else b
     except TypeError:  # a Term cannot be compared
-        return apply("min", a, b)
+        return cast(int, apply("min", a, b))
 
 
 def maximum(a: int, b: int) -> int:
     try:
         return a if a > b else b
     except TypeError:
-        return apply("max", a, b)
+        return cast(int, apply("max", a, b))
 
 
 def wrap(x: int, bits: int = 32) -> int:

@@ -74,7 +74,7 @@ def attempt(
     if acc.dtype != np.int32 and not _extent(acc, acc.shape):
         return None
     biases, ms, shifts = _extent(bias, channels), _extent(m, channels), _extent(shift, channels)
-    if not (biases and ms and shifts and SHIFT_MIN <= shifts[0] and shifts[1] <= SHIFT_MAX):
+    if not (biases and ms and shifts and SHIFT_MIN <= shifts[0] <= shifts[1] <= SHIFT_MAX):
         return None
     arrays = True, type(bias) is not int, type(m) is not int, type(shift) is not int
     if behind:
@@ -94,7 +94,7 @@ def _extent(value: Any, shape: tuple[int, ...]) -> tuple[int, int] | None:
         least, most = value.item(value.argmin()), value.item(value.argmax())  # quicker than min()
     else:
         return None
-    return (least, most) if INT32_MIN <= least and most <= INT32_MAX else None
+    return (least, most) if INT32_MIN <= least <= most <= INT32_MAX else None
 
 
 @functools.cache

@@ -49,14 +49,17 @@ def investigate(design: Design, failure: Failure) -> Finding | None:
     """Shrink and record a failure with the bulk driver. None if it does not happen there."""
     with bulk.simulator(design) as simulator:
         small = shrink(failure, design, simulator.play)
-    if small is None:
-        return None
+    return record(design, small) if small else None
+
+
+def record(design: Design, failure: Failure) -> Finding | None:
+    """Play a failing run again from power-up, with waves. None if it passes this time."""
     folder = fresh_folder()
     whole = folder / "whole.vcd"
     with bulk.simulator(design, vcd=whole) as simulator:
-        observed = simulator.play(small.batch, small.traffic)
+        observed = simulator.play(failure.batch, failure.traffic)
     finding = None
-    if recorded := scoreboard.compare(small.batch, observed, small.traffic):
+    if recorded := scoreboard.compare(failure.batch, observed, failure.traffic):
         finding = examine(design, recorded, whole, socket_scene(design, recorded), folder)
     whole.unlink()
     return finding

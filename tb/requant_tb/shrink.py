@@ -83,7 +83,7 @@ def shrink(failure: Failure, design: Design, play: Play) -> Failure | None:
     def in_every_lane(batch: Batch) -> Batch:
         return batch[np.arange(len(batch)).repeat(design.lanes)]
 
-    def fails(batch: Batch) -> NDArray[np.bool_]:
+    def fails(batch: Batch) -> Any:
         spread = in_every_lane(batch)
         mask = scoreboard.wrong(spread, play(spread, calm))
         return np.pad(mask, (0, len(spread) - len(mask))).reshape(len(batch), -1).any(axis=1)

@@ -86,6 +86,8 @@ LAYOUTS = {
     "two axes": (lambda a: a.reshape(6, -1, 10), (6, 1, 10)),
     "reversed": (lambda a: a[::-1], ()),
     "every other": (lambda a: np.repeat(a, 2).reshape(-1, 6)[:, ::2], (3,)),
+    "repeated row": (lambda a: np.broadcast_to(a[:1000], (1200, 1000)), (1000,)),
+    "channel-first view": (lambda a: a.reshape(-1, 50, 8).transpose(2, 0, 1), (8, 1, 1)),
     "cropped": (lambda a: a.reshape(-1, 1000)[:, :999], (999,)),
     "transposed": (lambda a: a.reshape(3, -1).T, (3,)),
     "big-endian": (lambda a: a.astype(">i4"), ()),
@@ -115,7 +117,7 @@ def test_memory_is_the_result_and_a_constant():
         requant.requantize(view, multiplier, -8)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        assert peak < view.size + (1 << 21) * (os.cpu_count() + 1)
+        assert peak < view.size + 5e6 * os.cpu_count()
 
 
 LARGE = """

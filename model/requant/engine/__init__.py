@@ -1,5 +1,5 @@
 """Run one branch-free integer function on Python ints, numpy arrays or a fused numba loop.
 
-Nothing in this package knows any arithmetic. `term` records a function as a graph, `source`
-writes the graph out as Python, and `compiled` hands that to numba.
+Nothing in this package knows any arithmetic. `term` records a function as a graph, `source` writes
+the graph out as Python, `kernel` hands that to numba, and `run` chooses between them.
 """

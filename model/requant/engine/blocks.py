@@ -17,7 +17,7 @@ def blocks(
     step = max(size * out.shape[axis] // out.size, 1)
     behind = out.ndim - axis
     for start in range(0, out.shape[axis], step):
-        index = (..., slice(start, start + step), *[slice(None)] * (behind - 1))
+        index: Any = (..., slice(start, start + step), *[slice(None)] * (behind - 1))
         parts = [
             each
             if type(each) is int or each.ndim < behind or each.shape[-behind] == 1

@@ -1,7 +1,7 @@
 """Write a recorded function as one fused loop, and compile it with numba.
 
-The loop walks the flat result in rows of `width` elements. Each operand has one of four layouts:
-a `scalar`, a value for each `element`, one for each `column`, or one for each `row` (repeating).
+The loop walks the flat result in rows of `width` elements. An operand is a `scalar`, or has a value
+for each `element` (perhaps `reversed`), for each `column`, or for each `row` (repeating).
 """
 
 import functools
@@ -21,7 +21,8 @@ from requant.engine import source
 from requant.engine.term import Term, ordered
 
 _TEMPLATE = """\
-from numpy import float32, int8, int16, int32, int64
+import numpy as np
+from numpy import int32, int64
 
 # {signature}
 def kernel(start, stop, width, out, {inputs}):
@@ -33,11 +34,13 @@ def kernel(start, stop, width, out, {inputs}):
         for i in range(last - first):
             {per_element}
 """
-_FOR_ROW = {
-    "scalar": "{x}_all",
-    "row": "{x}_all[row % len({x}_all)]",
-    "element": "{x}_all[first:last]",
-    "column": "{x}_all[first - base : last - base]",
+# What a row takes from an operand, and what an element takes from that.
+_LAYOUTS = {
+    "scalar": ("", ""),
+    "row": ("[row % len({x}_all)]", ""),
+    "column": ("[first - base :]", "[i]"),
+    "element": ("[first:]", "[i]"),
+    "reversed": ("[len(out) - last :]", "[np.uint64(last - first - 1 - i)]"),
 }
 _lock = threading.Lock()
 
@@ -51,20 +54,20 @@ os.register_at_fork(after_in_child=_unlock)
 
 
 @functools.lru_cache(maxsize=1024)
-def build(result: Term | int, dtype: str, operands: Sequence[tuple[str, str, str]]) -> Any:
+def build(result: Term | int, dtype: Any, operands: Sequence[tuple[str, str, Any]]) -> Any:
     """The loop for `result`. Each operand is (name, layout, dtype)."""
     terms = {term.args[0]: term for term in ordered([result]) if term.op == "input"}
     per_row, loads, kinds = [], [], [numba.int64] * 3 + [_vector(dtype, readonly=False)]
     for name, layout, kind in operands:
         kinds.append(numba.int64 if layout == "scalar" else _vector(kind, readonly=True))
         if name in terms:
-            per_row.append(f"{name}_row = {_FOR_ROW[layout].format(x=name)}")
-            index = "[i]" if layout in ("element", "column") else ""
-            loads.append(f"{name} = {source.lane(terms[name])}({name}_row{index})")
+            row, element = (each.format(x=name) for each in _LAYOUTS[layout])
+            per_row.append(f"{name}_row = {name}_all{row}")
+            loads.append(f"{name} = {source.lane(terms[name])}({name}_row{element})")
     lines, (answer,) = source.statements([result], lambda _: source.for_numba)
     text = _TEMPLATE.format(
         signature=kinds,
-        inputs=", ".join(f"{name}_all" for name, _, _ in operands),
+        inputs=", ".join(f"{name}_all" for name, *_ in operands),
         per_row="\n        ".join(per_row),
         per_element="\n            ".join([*loads, *lines, f"part[i] = {answer}"]),
     )
@@ -72,8 +75,8 @@ def build(result: Term | int, dtype: str, operands: Sequence[tuple[str, str, str
         return _compile(text, numba.void(*kinds))
 
 
-def _vector(dtype: str, readonly: bool) -> Any:
-    return numba.types.Array(getattr(numba, dtype), 1, "C", readonly=readonly)
+def _vector(dtype: Any, readonly: bool) -> Any:
+    return numba.types.Array(numba.from_dtype(dtype), 1, "C", readonly=readonly)
 
 
 @functools.cache

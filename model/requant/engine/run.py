@@ -22,7 +22,8 @@ class Plan:
     """A function recorded for one set of constants and ranges, and one choice of array operands."""
 
     def __init__(self, function: Callable[..., Any], signature: tuple[Any, ...]) -> None:
-        args, self.inputs, arrays = [], [], []
+        self.inputs: list[str] = []
+        args, arrays = [], []
         for each in signature:
             if isinstance(each, Operand):
                 name = f"x{len(self.inputs)}"
@@ -77,7 +78,7 @@ def evaluate(
         values = [np.copy(each) if np.may_share_memory(each, out) else each for each in values]
     if shape is None:
         return plan.run(*values)[0]
-    result = np.empty(shape, dtype) if out is None else out
+    result = _allocate(values, shape, dtype) if out is None else out
     if result.size <= BLOCK:
         result[...] = plan.run(*values)[0]
         return result if shape or out is not None else result[()]
@@ -92,6 +93,14 @@ def evaluate(
         for block, operands in blocks(result, values, BLOCK):
             block[...] = plan.run(*operands)[0]
     return result
+
+
+def _allocate(values: list[Any], shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """As in numpy, a transposed operand gives a result that lies in memory the same way."""
+    for each in values:
+        if type(each) is not int and each.shape == shape and 0 not in each.strides:
+            return np.empty_like(each, dtype)
+    return np.empty(shape, dtype)
 
 
 def evaluate_all(function: Callable[..., tuple[int, ...]], *args: Any) -> tuple[Any, ...]:

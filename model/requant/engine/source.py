@@ -37,20 +37,21 @@ def for_numpy(term: Term, a: str, b: str = "") -> str:
 
 
 def for_numba(term: Term, a: str, b: str = "") -> str:
-    """numba computes in 64 bits. The casts and masks change nothing, but let LLVM use 32."""
+    """numba's operators widen to 64 bits, but its ufuncs do not: 32-bit lanes are twice as fast."""
     match term.op:
-        case "min" | "max":
-            common = lane(*term.args)
-            value = f"{term.op}({common}({a}), {common}({b}))"
         case "wrap":
-            value = f"int{b}({a})"
+            return f"int32(np.int{b}({a}))"
         case "fl":
-            value = f"float32({a})"
-        case "<<" | ">>":
-            value = f"int64({a}) {term.op} ({b} & {31 if bounds(term.args[1])[1] < 32 else 63})"
-        case _:
-            value = f"{a} {term.op} {b}"
-    return f"{lane(term)}({value})"
+            return f"{lane(term)}(np.float32({a}))"
+    far = term.op in ("<<", ">>") and bounds(term.args[1])[1] > 31
+    common = "int64" if far else lane(term, *term.args)
+    return f"{lane(term)}(np.{_UFUNCS[term.op]}({common}({a}), {common}({b})))"
+
+
+_UFUNCS = {
+    "+": "add", "-": "subtract", "*": "multiply", "<<": "left_shift", ">>": "right_shift",
+    "&": "bitwise_and", "|": "bitwise_or", "^": "bitwise_xor", "min": "minimum", "max": "maximum",
+}  # fmt: skip
 
 
 def lane(*values: Term | int) -> str:

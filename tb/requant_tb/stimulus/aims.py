@@ -50,64 +50,62 @@ class Aim:
         return pick(self.rng, self.count, np.asarray(values, float))
 
     def _visible(self) -> Array:
-        result: Array = self.first + self.span * self.rng.random(self.count)
-        return result
+        return self.first + self.span * self.rng.random(self.count)
 
     def _tie(self) -> Array:
-        result: Array = np.floor(self._visible()) + 0.5
-        return result
+        return np.floor(self._visible()) + 0.5
 
     def spread(self) -> Array:
         """Anywhere in the output range."""
-        return np.multiply(self._visible(), self.inverse)
+        return self._visible() * self.inverse
 
     def tie(self) -> Array:
         """Halfway between two results."""
-        return np.multiply(self._tie(), self.inverse)
+        return self._tie() * self.inverse
 
     def tie_near_zero(self) -> Array:
         """Where a tie rule changes with the sign."""
-        return np.multiply(self._pick([-2.5, -1.5, -0.5, -0.5, 0.5, 0.5, 1.5, 2.5]), self.inverse)
+        return self._pick([-2.5, -1.5, -0.5, -0.5, 0.5, 0.5, 1.5, 2.5]) * self.inverse
 
     def beside_tie(self) -> Array:
-        return np.add(self.tie(), self._pick([-2, -1, -1, 1, 1, 2]))
+        return self.tie() + self._pick([-2, -1, -1, 1, 1, 2])
 
     def one_bit_off_tie(self) -> Array:
         """Only one low bit says that this is no tie: it tests each input of a sticky bit."""
-        return np.add(self.tie(), np.fmod(self._pick(_POWERS), abs(self.inverse)))
+        return self.tie() + np.fmod(self._pick(_POWERS), abs(self.inverse))
 
     def first_step_tie(self) -> Array:
         """A tie in the multiply that decides whether the shift sees a tie."""
-        return np.multiply(self._tie() + self._pick([-1, 1]) * self.half_step, self.inverse)
+        return (self._tie() + self._pick([-1, 1]) * self.half_step) * self.inverse
 
     def beside_first_step_tie(self) -> Array:
-        return np.add(self.first_step_tie(), self._pick([-1, -0.5, 0.5, 1]))
+        return self.first_step_tie() + self._pick([-1, -0.5, 0.5, 1])
 
     def float_tie(self) -> Array:
         """Within a few float32 steps of a tie, where the earlier roundings of `float32` decide."""
-        return np.multiply(self.tie(), 1 + self._pick(np.arange(-6, 7)) * 2.0**-25)
+        return self.tie() * (1 + self._pick(np.arange(-6, 7)) * 2.0**-25)
 
     def limit(self) -> Array:
         """At the ends of the result type and at the clamp."""
         ends = [*TYPE_LIMITS[:, self.sets.dtype], self.sets.min, self.sets.max]
         end = np.choose(pick(self.rng, self.count, range(4)), ends) - self.sets.zero_point
-        return np.multiply(end + self._pick([-1, -0.5, 0, 0.5, 1]), self.inverse)
+        return (end + self._pick([-1, -0.5, 0, 0.5, 1])) * self.inverse
 
     def far_out(self) -> Array:
         """A power of two away from the output range: a result cut short lands back inside."""
-        return np.multiply(self._visible() + self._pick(_POWERS), self.inverse)
+        return (self._visible() + self._pick(_POWERS)) * self.inverse
 
     def wrapped_shift(self) -> Array:
         """A tie with junk in the bits that a left shift drops."""
         junk = np.ldexp(self._pick(_POWERS), 32 - self.left)
-        return np.add(self.tie(), np.where(abs(junk) <= 2.0**31, junk, 0))
+        return self.tie() + np.where(abs(junk) <= 2.0**31, junk, 0)
 
     def power_of_two(self) -> Array:
         """Sign changes, carries, and the first value that a left shift overflows."""
-        return np.add(self._pick(_POWERS), self._pick([-2, -1, -1, 0, 0, 1, 2]))
+        return self._pick(_POWERS) + self._pick([-2, -1, -1, 0, 0, 1, 2])
 
     def extreme_acc(self) -> Array:
-        return np.add(self.sets.bias, self._pick([*self.space.acc, 0, -1]))
+        return self.sets.bias + self._pick([*self.space.acc, 0, -1])
 
     def any_size(self) -> Array:
         return any_size(self.rng, self.count).astype(float)

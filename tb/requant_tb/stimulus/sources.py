@@ -4,6 +4,7 @@ import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -40,17 +41,17 @@ def layer(space: Space, pixels: int, channels: int, seed: Seed = 0) -> Batch:
     """A channel-last tensor: bias, multiplier and shift by channel, and the rest the same."""
     rng = np.random.default_rng(seed)
     shared = _aim(space, 1, rng).sets.case(0)
-    fixed = {name: (getattr(shared, name),) * 2 for name in ("zero_point", "min", "max")}
+    fixed: Any = {name: (getattr(shared, name),) * 2 for name in ("zero_point", "min", "max")}
     space = replace(space, roundings=(shared.rounding,), dtypes=(shared.dtype,), **fixed)
     return Batch(_grid(_aim(space, channels, rng), pixels).reshape(len(COLUMNS), -1))
 
 
 def corners(space: Space) -> Batch:
     """Every combination of extreme operands at every shift, and the closest misses of a tie."""
-    batches = []
+    batches: list[Batch] = []
     for rounding, dtype in itertools.product(space.roundings, space.dtypes):
         low, high = limits(dtype)
-        axes = [
+        axes: list[Array] = [
             _inside([*_EDGE_ACCS, *space.acc], space.acc),
             _inside([0], space.bias),
             np.unique([*EDGE_MULTIPLIERS, *space.multiplier]),

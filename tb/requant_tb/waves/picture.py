@@ -18,15 +18,10 @@ def draw(timeline: Timeline, title: str, path: Path) -> None:
     first = max(min(timeline.entered, timeline.cursor - 6) - 1, last - MOST_CYCLES, 0)
     cycles = range(first, last)
     # An operand that reached the design intact needs only one row.
-    rows = [
+    rows = timeline.rows[:1] + [
         row
-        for before, row in itertools.pairwise([None, *timeline.rows])
-        if not (
-            row.name.startswith("model.")
-            and before
-            and before.name.endswith("_i")
-            and not before.wrong
-        )
+        for before, row in itertools.pairwise(timeline.rows)
+        if before.wrong or not (row.name.startswith("model.") and before.name.endswith("_i"))
     ]
     figure = Figure((2 + CYCLE_INCHES * len(cycles), 1 + 0.27 * len(rows)), layout="constrained")
     axes = figure.subplots()
