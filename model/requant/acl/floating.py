@@ -54,7 +54,7 @@ def vdequantize(
 
     def formula(q: Any, scale: Any, offset: Any) -> Any:
         scale = _flush(f32(scale)) if armv7 else f32(scale)
-        centred = np.subtract(q, offset, dtype=np.int32, casting="unsafe")
+        centred = np.subtract(q, offset.astype(np.int32), dtype=np.int32, casting="unsafe")
         multiply = partial(np.multiply, centred, scale, dtype=np.float32)
         if np.isfinite(scale).all():
             return multiply

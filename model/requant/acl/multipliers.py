@@ -44,8 +44,11 @@ def _right(scale: Any) -> tuple[Any, Any]:
 
 
 def _less_than_one(scale: Any) -> tuple[Any, Any]:
-    near_zero, near_one = np.abs(scale) < EPSILON, np.abs(1 - scale) < EPSILON
-    multiplier, shift = _right(scale * ~(near_zero | near_one))
+    near_one = 1 - scale < EPSILON  # anything further above 1 has been refused
+    special = near_one | (np.abs(scale) < EPSILON)
+    if not special.any():
+        return _right(scale)
+    multiplier, shift = _right(scale * ~special)
     return multiplier + near_one, shift
 
 

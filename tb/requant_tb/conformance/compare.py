@@ -32,9 +32,8 @@ def compare(group: Group) -> tuple[int, int, str]:
     def run(cases: slice) -> None:
         answers = group.model(*(group.columns[name][cases] for name in group.inputs))
         for name, answer in zip(results, answers if results[1:] else [answers], strict=True):
-            if (
-                kind := group.columns[name].dtype
-            ) != answer.dtype and "f" in kind.kind + answer.dtype.kind:
+            kind = group.columns[name].dtype
+            if kind != answer.dtype and "f" in (kind.kind, answer.dtype.kind):
                 raise TypeError(f"{group.name}{name} holds {kind}; it must hold {answer.dtype}")
             got[name][cases] = _bits(answer)
 
@@ -49,9 +48,7 @@ def compare(group: Group) -> tuple[int, int, str]:
             else:
                 got["ok"][middle], refusals[middle] = 0, str(error).replace("[0]", "")
 
-    expected = {"ok": np.ones(count, np.uint8)} | {
-        name: group.columns[name] for name in group.outputs
-    }
+    expected = {"ok": np.ones(count, np.uint8)} | group.columns
     wrong = np.flatnonzero(np.any([got[name] != _bits(expected[name]) for name in got], axis=0))
     if not wrong.size:
         return count, 0, ""
