@@ -3,7 +3,7 @@ BIN := .venv/bin
 VENV := .venv/.complete
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: setup sim test conformance lint formal signoff synth bench waves clean
+.PHONY: setup sim test conformance lint formal signoff synth bench trial waves clean
 
 setup: $(VENV) .venv/.runtimes
 	$(BIN)/python -m requant_tb.tools verilator
@@ -42,8 +42,12 @@ synth: $(VENV)
 	$(PIP) --editable ".[synth]"
 	@$(BIN)/requant synth
 
-bench: $(VENV)
-	$(BIN)/python tests/benchmarks/run.py
+bench: $(VENV) .venv/.runtimes
+	$(BIN)/python tests/benchmarks/run.py $(PART)
+
+# Installs the last commit as a wheel and from a git URL, outside the checkout, and uses it.
+trial: $(VENV)
+	$(BIN)/python tests/install_trial.py
 
 clean:
 	rm -rf build

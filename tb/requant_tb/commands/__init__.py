@@ -4,7 +4,9 @@ A module imports what is slow to load inside its function, so that `--help` stay
 """
 
 import importlib
+import os
 import pkgutil
+import traceback
 from typing import Any
 
 import click
@@ -32,6 +34,13 @@ class Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("interrupted: no verdict", err=True)
             ctx.exit(130)
+        except (click.ClickException, click.exceptions.Exit, ModuleNotFoundError):
+            raise
+        except Exception as error:
+            if os.environ.get("REQUANT_TRACEBACK"):
+                traceback.print_exc()
+            click.echo(f"internal error: {error!r}. REQUANT_TRACEBACK=1 shows where.", err=True)
+            ctx.exit(2)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
