@@ -16,7 +16,16 @@ from requant_tb import paths, tools
 from requant_tb.errors import RequantError
 
 # Lint is a job of its own: a user's design has to build whatever its style.
-LENIENT = ("-Wno-fatal", "-Wno-lint", "-Wno-style", "--no-timing", "--timescale", "1ns/1ns")
+LENIENT = (
+    "-Wno-fatal",
+    "-Wno-lint",
+    "-Wno-style",
+    "-Wno-ENUMVALUE",
+    "-Wno-BLKANDNBLK",
+    "--no-timing",
+    "--timescale",
+    "1ns/1ns",
+)
 
 
 def verilate(

@@ -111,7 +111,8 @@ def _values(design: Design, failure: Failure, timeline: Timeline) -> tuple[str, 
         "Simplest failing case" if alone else f"Failing case (number {failure.index} of its run)"
     )
     heading += f", in lane {timeline.scene.lane}" * (design.lanes > 1)
-    parts = f"{heading}:\n{report.operands(case)}", report.steps(case, seen, stage)
+    marked = stage if design.probes else None  # with no probes, any step may be at fault
+    parts = f"{heading}:\n{report.operands(case)}", report.steps(case, seen, marked)
     return stage, "\n\n".join([*parts, f"First difference: {stage}: {where}."])
 
 

@@ -43,8 +43,9 @@ class Tally:
         if not self.scoreboard.failure:
             self.plusargs = simulator.design.plusargs
         failure = self.scoreboard.check(batch, observed, traffic)
-        if self.diagnosis and len(observed.out) == len(batch) and not observed.fault:
-            self.diagnosis.add(batch, observed.out, None if failure else observed.out)
+        if self.diagnosis and (not failure or failure.is_value):
+            came = batch[: len(observed.out)]
+            self.diagnosis.add(came, observed.out, None if failure else observed.out)
 
     def merge(self, later: "Tally") -> None:
         if not self.scoreboard.failure:

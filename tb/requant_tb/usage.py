@@ -52,9 +52,12 @@ class Usage:
             batch = batch[np.arange(len(batch)).repeat(design.lanes)]
         return batch, self.traffic()._replace(hold=int(bool(self.held)))
 
-    def play(self, simulator: Simulator, batch: Batch) -> Observed:
+    def play(self, simulator: Simulator, batch: Batch, rough: bool = False) -> Observed:
         """One result for each of any cases. Where they fill whole beats, the lanes take turns."""
-        out, saturated, fault = simulator.play(*self.one_by_one(simulator.design, batch))
+        batch, traffic = self.one_by_one(simulator.design, batch)
+        if rough:
+            traffic = traffic._replace(idle=0.3, stall=0.3 * self.stalls)
+        out, saturated, fault = simulator.play(batch, traffic)
         if self.shared:
             lanes = simulator.design.lanes
             beats = np.arange(len(out) // lanes)
@@ -82,8 +85,8 @@ class Usage:
         for aimed, places in zip(AIMS, _lots(len(batch), rng), strict=True):
             aim = Aim(space, batch[places], rng)
             batch.acc[places], usable[places] = aim.accumulators(aimed(aim)), aim.low <= aim.high
-        usable = usable.reshape(shape).all(axis=(1, 2), keepdims=True)
-        grid = np.where(usable, batch.columns.reshape(grid.shape), leaders)
+        whole = usable.reshape(shape).all(axis=(1, 2), keepdims=True)
+        grid = np.where(whole, batch.columns.reshape(grid.shape), leaders)
         return Batch(grid.reshape(len(COLUMNS), -1))[:count]
 
     def _slowed(self, grid: Array, space: Space) -> Array:

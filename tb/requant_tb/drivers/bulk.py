@@ -22,7 +22,9 @@ PATIENCE = 20, 0.002  # seconds for a run, and for each case, before a clock edg
 
 def compile_design(design: Design, trace: bool = False) -> Path:
     """The simulator's executable. An unchanged design is not compiled again."""
-    flags = [f"-GLANES={design.lanes}", "-O3", "--x-assign", "unique", *design.flags]
+    flags = [f"-GLANES={design.lanes}", "-O3", *design.flags]
+    # An X is as random as the power-up state, on which a design's assertions could fire.
+    flags += ["--x-assign", "unique", "--no-assert"]
     flags += ["--trace", "--trace-max-width", "65536"] if trace else []
     speed = f"OPT_FAST={'-O0' if trace else '-O2'}"
     sources = [*BENCH, *design.sources]
@@ -36,10 +38,10 @@ class Simulator:
         self.design = design
         # A little more than a power of two, so that the columns do not fight over cache lines.
         stride = CAPACITY + 80 + 2 * design.lanes
-        shared = stack.enter_context(tempfile.TemporaryFile())
+        shared = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         memory = np.asarray(np.memmap(shared, np.int32, "w+", shape=(len(COLUMNS) + 2, stride)))
         self._columns, self._results = memory[:-2], memory[-2:].reshape(-1, 2)
-        self._log = stack.enter_context(tempfile.TemporaryFile())
+        self._log = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         self._reply, theirs = os.pipe()
         stack.callback(os.close, self._reply)
         descriptors = shared.fileno(), theirs

@@ -1,0 +1,123 @@
+"""Short simulations that find what the ports do not tell. None of them counts toward a verdict.
+
+Latency and held operands are found by comparing the design with itself, so that they come out
+right whatever its arithmetic.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from requant_tb import shifts, stimulus
+from requant_tb.batch import OPERANDS, Batch
+from requant_tb.check.target import Target
+from requant_tb.check.wiring import Wiring
+from requant_tb.drivers import Observed, bulk
+from requant_tb.errors import RequantError
+from requant_tb.stimulus.draw import between
+
+LONGEST = 250  # latency
+CASES = 2048
+
+
+class Silent(RequantError):
+    """The design shows no sign of life."""
+
+
+def measure(wiring: Wiring) -> Target:
+    settings = wiring.settings
+    if wiring.timing == "fixed latency":
+        latency = _latency(Target(wiring)) if settings.latency is None else settings.latency
+        wiring = replace(wiring, latency=latency)
+    elif settings.latency and wiring.timing != "fixed latency":
+        raise RequantError(
+            f"--latency is for a clocked design with no valid; this is {wiring.timing}"
+        )
+    target = Target(wiring)
+    with bulk.simulator(target.design) as simulator:
+        sample = stimulus.constructed(target.design.space, CASES)
+        out = replace(target.usage, held=OPERANDS).play(simulator, sample).out
+        if not len(out):
+            raise _silent(wiring, "gives no result")
+        held = _held(target, simulator) if settings.held is None else settings.held
+    bits = wiring.type_bits
+    if wiring.bits("out") > bits and settings.dtype != "uint8" and not wiring.pins["out"].signed:
+        wiring = replace(
+            wiring, zero_extended=out.min() >= 0 and int(out.max()).bit_length() == bits
+        )
+    return Target(wiring, tuple(role for role in wiring.pins if role in held))
+
+
+def _silent(wiring: Wiring, symptom: str) -> Silent:
+    guess = ", ".join(f"{role}={pin.name}" for role, pin in wiring.pins.items())
+    return Silent(
+        f"{wiring.settings.top} never answers: it {symptom}.\n"
+        f"Check the roles (--port), the tied pins and the reset (--reset-active): {guess}"
+    )
+
+
+def _latency(target: Target) -> int:
+    """How long the output takes to settle after a step in the accumulator. Latency is 0 so far."""
+    design, steps, clocks = target.design, 48, LONGEST + 6
+    rng = np.random.default_rng(0)
+    before = Batch.join(
+        [stimulus.typical(design.space, steps), stimulus.constructed(design.space, steps)]
+    )
+    other = between(rng, len(before), *design.space.acc) >> between(rng, len(before), 0, 31)
+    after = before.replace(acc=other.clip(*design.space.acc))
+    pairs = Batch(
+        np.stack([before.columns, after.columns], axis=2).reshape(len(before.columns), -1)
+    )
+    settling = []
+    with bulk.simulator(design) as simulator:
+        for step in range(len(before)):
+            pair = pairs[np.repeat([2 * step, 2 * step + 1], clocks * design.lanes)]
+            out = simulator.play(pair, target.usage.traffic()).out.reshape(2, clocks, -1)
+            if (out[0, -1] != out[1, -1]).any():
+                moving = np.flatnonzero((out[1] != out[1, -1]).any(axis=1))
+                settling.append(int(moving.max(initial=-1)) + 1)
+    if not settling:
+        raise _silent(target.wiring, f"keeps its output for {LONGEST} clocks when acc changes")
+    if max(settling) > LONGEST:
+        raise RequantError(
+            f"the output of {design.name} does not settle within {LONGEST} clocks. Give --latency"
+        )
+    return max(settling)
+
+
+def _held(target: Target, simulator: bulk.Simulator) -> list[str]:
+    """The roles whose change disturbs beats in flight, as a matter of course.
+
+    A disturbance that is rare, or that needs a stall, is left for the verdict to find as a fault.
+    """
+
+    def disturbed(*moving: str) -> float:
+        usage = replace(target.usage, held=tuple(r for r in OPERANDS[1:] if r not in moving))
+        count = min(CASES * target.design.lanes, bulk.CAPACITY // 2)
+        batch = usage.constructed(target.design, count, np.random.default_rng(0))
+        alone = simulator.play(batch, usage.traffic()._replace(hold=1)).out
+        streamed = simulator.play(batch, usage.traffic()).out
+        return float(np.mean(alone != streamed)) if len(alone) == len(streamed) == count else 1
+
+    if disturbed():
+        return []  # the pipeline itself is at fault
+    # The bounds move together, since they must not cross.
+    groups = [["bias"], ["multiplier"], ["shift"], ["zero_point"], ["min", "max", "relu"]]
+    groups = [group for group in groups if target.wiring.pins.keys() & group]
+    return [role for group in groups if disturbed(*group) > 0.005 for role in group]
+
+
+def resembles(target: Target, built: Target | None = None, batch: Batch | None = None) -> bool:
+    """It gives about the right results on typical data, so it is wired as it is meant to be.
+
+    `built` may differ from `target` in its shift style, and saves a build.
+    """
+    built = built or target
+    batch = stimulus.typical(target.design.space, CASES) if batch is None else batch
+    at_port = shifts.from_model(batch.shift, target.wiring.shift_style)
+    sent = batch.replace(shift=shifts.to_model(at_port, built.wiring.shift_style))
+    with bulk.simulator(built.design) as simulator:
+        observed: Observed = built.usage.play(simulator, sent, rough=True)
+    if observed.fault or len(observed.out) != len(batch) or not len(batch):
+        return False
+    return bool(np.mean(abs(observed.out.astype(np.int64) - batch.expected()) <= 2) > 0.9)
