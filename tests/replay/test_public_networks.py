@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from replaying import LITERT, TFLITE, installed, replayed
 
-from requant_tb.replay import hardware
+from requant_tb.replay.hardware import Hardware
 from requant_tb.replay.inputs import Stimulus
 from requant_tb.replay.record import record_here
 from requant_tb.replay.verdict import Replay
@@ -30,7 +30,7 @@ def test_no_mismatch(name, runtime, shared):
     installed(runtime)
     network = shared / "models" / name
     replay = Replay.plan(network, runtime, record_here(network, runtime, Stimulus()))
-    hardware.run(replay, None)
+    Hardware(replay).compare()
     found = replay.as_json()
     assert (len(found["layers"]), found["cases"], found["mismatches"]) == (*NETWORKS[name][:2], 0)
     assert {each.rule for each in replay.model_only} <= {"float64", "multiplier16"}

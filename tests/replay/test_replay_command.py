@@ -45,7 +45,7 @@ def refusal(*arguments):
     result = replay(*arguments)
     assert (result.exit_code, result.stdout) == (2, "")
     message = result.stderr.partition("error: ")[2]
-    assert 0 < len(message) < 700
+    assert 0 < len(message) < 700 and "internal error" not in message
     return message
 
 
@@ -180,6 +180,13 @@ def test_a_runtime_that_is_missing_crashes_or_hangs(source, message, network, mo
     if "sleep" in source:
         monkeypatch.setattr(record, "MAX_SECONDS", 0.5)
     assert message in refusal(network, "tflite-micro")
+
+
+def test_too_many_outputs_are_refused_after_one_inference(tmp_path):
+    net = Net()
+    net.layer("conv", net.input([1, 100, 100, 1], "int8", 0.02), 8)
+    network = net.save(tmp_path / "wide.tflite")
+    assert "over 250,000,000" in refusal(network, "litert-xnnpack", "--inferences", "10000")
 
 
 def test_the_users_input_is_what_runs(network):

@@ -77,12 +77,13 @@ class Checked:
         count = min(len(observed.out), len(batch))
         wrong = np.ones(len(batch), bool)
         wrong[:count] = observed.out[:count] != block.observed.ravel()[:count]
-        failure = scoreboard.compare(batch, observed)
-        # Under a rule that the unit lacks, the scoreboard can judge the handshake but no value.
-        if failure and (block.in_unit or not failure.is_value):
-            self.failure = self.failure or failure
-            wrong[:count] |= scoreboard.wrong(batch, observed) & block.in_unit
-            wrong[min(failure.index, len(batch) - 1)] = True
+        if observed.saturated is not None:
+            wrong[:count] |= observed.saturated[:count] != batch[:count].saturated()
+        if observed.fault or len(observed.out) > len(batch):
+            wrong[-1] = True  # a broken handshake counts, even if every value came
+        if wrong.any() and not self.failure and (failure := scoreboard.compare(batch, observed)):
+            # Under a rule that the unit lacks, the scoreboard can judge the handshake but no value.
+            self.failure = failure if block.in_unit or not failure.is_value else None
         self.rtl_cases += len(batch)
         self.rtl_mismatches += int(np.count_nonzero(wrong))
         return wrong

@@ -73,7 +73,7 @@ def record_here(network: Path, runtime: str, stimulus: Stimulus) -> Recording:
         for each in session.operators():
             runs[-1].append(each)
             outputs += each.out.size if isinstance(each, Layer) else 0
-            if outputs > MAX_OUTPUTS:
+            if outputs * max(stimulus.inferences / len(runs), 1) > MAX_OUTPUTS:  # known early
                 raise RequantError(f"that is over {MAX_OUTPUTS:,} outputs, the most in one replay")
     recording = Recording(version, stimulus.describe(), session.notes, [], [])
     for same in zip(*runs, strict=True):
