@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from requant_tb import casefile
 from requant_tb.drivers import Fault, Observed
 from requant_tb.replay import accumulate, export, gaps, job, report
 from requant_tb.replay.layer import NO_ACTIVATION, Layer, Operator, Recording
@@ -81,12 +82,14 @@ def test_a_rule_that_the_unit_lacks(tmp_path):
 
 
 def test_the_16_bit_multiplier_is_exported_exactly(tmp_path):
-    from requant_tb import casefile
-
     # 1/3 is 21845 / 65536 in fifteen bits, so 90,002 gives 30,000 and not 30,001.
     wide = {"acc": np.int32([[90_002, -3]]), "out": np.int16([[30_000, -1]])}
     replay = compared(types="int16, int64 bias", weight_scale=np.float32([1 / 3]), **wide)
     assert (replay.verdict, replay.nearest_differs) == ("PASS", 1)
+    assert (replay.demands.multiplier_bits, replay.summed("changes")["16-bit multiplier"]) == (
+        15,
+        0,
+    )
     export.export(replay, tmp_path, ["npz"], "left")
     assert casefile.read(tmp_path / "layer007.npz")[1].tolist() == [30_000, -1]
 

@@ -30,7 +30,8 @@ class Demands:
 
     @classmethod
     def of(cls, layer: Layer, jobs: list[Job]) -> "Demands":
-        ones = int(np.bitwise_or.reduce(np.concatenate([job.multiplier for job in jobs])))
+        multipliers = np.concatenate([job.effective().multiplier for job in jobs])
+        ones = int(np.bitwise_or.reduce(multipliers))
         shifts = np.concatenate([job.shift for job in jobs])
         extremes = np.array([layer.acc.min(axis=0), layer.acc.max(axis=0)])
         return cls(
@@ -71,7 +72,7 @@ ALTERNATIVES = (*ROUNDINGS, *map(narrow_name, NARROW_MULTIPLIERS))
 def changes(job: Job) -> Counter[str]:
     """How many of the runtime's outputs each of the `ALTERNATIVES` would change."""
     results = [job.model(rounding) for rounding in ROUNDINGS]
-    results += [job.narrowed(bits).model() for bits in NARROW_MULTIPLIERS]
+    results += [job.effective().narrowed(bits).model() for bits in NARROW_MULTIPLIERS]
     counts = (int(np.count_nonzero(each != job.observed)) for each in results)
     return Counter(dict(zip(ALTERNATIVES, counts, strict=True)))
 

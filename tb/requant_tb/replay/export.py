@@ -25,9 +25,7 @@ def export(replay: Replay, folder: Path, formats: Sequence[str], shift_style: st
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as draft:
         for name, job in tqdm(list(_parts(replay)), unit=" layers", delay=0.5):
-            if job.rule == "multiplier16":  # the same thing, as long as the sums fit 32 bits
-                job = job.narrowed(15)
-            job = replace(job, rule=job.rule if job.in_unit else NEAREST)
+            job = replace(job.effective(), rule=job.rule if job.in_unit else NEAREST)
             if not np.array_equal(job.model(), job.observed):
                 left_out.append(name)
                 continue
@@ -44,7 +42,7 @@ def export(replay: Replay, folder: Path, formats: Sequence[str], shift_style: st
                 raise RequantError(f"{file} is from another export; choose an empty folder")
         for file in Path(draft).iterdir():
             file.replace(folder / file.name)
-    said = f"Exported {len(index)} sets of vectors; see {folder / INDEX}."
+    said = f"Vectors: listed in {folder / INDEX}."
     if left_out:
         said += f" Left out, as the unit would not give the runtime's bytes: {', '.join(left_out)}."
     return said

@@ -74,6 +74,10 @@ class Job:
         scale = np.ldexp(rounded, self.shift - 31)
         return replace(self, multiplier=rounded.astype(np.int32), real_scale=scale)
 
+    def effective(self) -> "Job":
+        """With the multipliers that the rule really multiplies by."""
+        return self.narrowed(15) if self.rule == "multiplier16" else self
+
     def extremes(self) -> "Job":
         """Two positions that stand for all: each channel's lowest and highest accumulator."""
         acc = np.array([self.acc.min(axis=0), self.acc.max(axis=0)])
