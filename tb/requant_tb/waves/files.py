@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from vcd import VCDWriter
-from vcd.gtkw import GTKWSave
+from vcd.gtkw import GTKWColor, GTKWSave
 
 from requant_tb.waves.align import Row, Timeline
 
@@ -71,7 +71,7 @@ def _gtkwave(rows: list[Row], start: int, cursor: int, path: Path) -> None:
             layout.trace(
                 row.name + _bits(row.width),
                 alias=row.name.replace(".", "_") if in_model else None,
-                color="red" if row.wrong else "yellow" if in_model else "normal",
+                color=GTKWColor["red" if row.wrong else "yellow" if in_model else "normal"],
                 datafmt="bin" if row.width == 1 else "signed" if row.signed else "dec",
             )
 
