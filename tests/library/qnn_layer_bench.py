@@ -14,7 +14,7 @@ SCALES = [0.0054, 0.0051, 0.0062, 0.0077, 0.0031]
 
 
 class Job(plan.Job):
-    module = __name__
+    modules = (__name__,)
 
 
 @test(Top)
@@ -31,8 +31,7 @@ async def qnn_layer(top):
 
     for rounding in ROUNDINGS:
         layer = bridge.requantize_arguments(source, weight, output, rounding=rounding)
-        for address, word in registers.writes(**layer, bias=bias):
-            assert await top.write(address, word)
+        await top.bus.write(registers.writes(**layer, bias=bias))
         (frame,) = await top.stream([Batch.of(acc, **layer, bias=bias)])
         codes = np.frombuffer(bytes(frame.tdata), "<i2").reshape(acc.shape)
         assert np.array_equal(codes, requantize(acc, **layer, bias=bias))

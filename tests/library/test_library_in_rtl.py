@@ -66,5 +66,5 @@ def test_the_unit_equals_megdnns_fused_multiply_and_shift(lane):
 
 def test_a_per_channel_qnn_layer_goes_through_the_bridge_into_the_unit(tmp_path):
     job = qnn_layer_bench.Job(FULL, lanes=3, channels=50)
-    (outcome,) = launch(plan.Task(job, ("qnn_layer",), tmp_path))
+    [[outcome]] = launch([plan.Task(job, ("qnn_layer",), tmp_path)])
     assert (outcome.error, outcome.scoreboard.cases) == ("", 4 * 60 * 5)
