@@ -41,9 +41,12 @@ def verilate(
         work = Path(scratch)
         shutil.copy(main, work / "main.cpp")
         run(
-            [verilator, "--cc", "--exe", "main.cpp", "--Mdir", work, "--prefix", "Vtop", "-o", top],
+            [verilator, "--cc", "--exe", "--Mdir", work, "--prefix", "Vtop", "-o", top],
             ["--top-module", top, "--no-MMD", "--output-split", "0", *LENIENT, *flags, *sources],
         )
+        # As one translation unit, the build reads Verilator's headers once, which halves its cost.
+        with (work / "Vtop.cpp").open("a") as model:
+            model.write('#include "main.cpp"\n')
         generated = sorted(each for each in work.iterdir() if each.suffix in (".cpp", ".h"))
         folder = paths.cache("simulators") / _hash([top, *make, *map(Path.read_text, generated)])
         with FileLock(f"{folder}.lock"):

@@ -105,10 +105,15 @@ class _Shard:
     diagnosis: Diagnosis | None
 
     def __call__(self, number: int) -> Tally:
+        """The pulsed clock is quicker, but has no high phase, so a failure gets the real one."""
+        tally = self._run(number, ["+pulsed"])
+        return self._run(number, []) if tally.scoreboard.failure else tally
+
+    def _run(self, number: int, plusargs: list[str]) -> Tally:
         rng = np.random.default_rng([self.seed, number])
         tally = Tally(diagnosis=self.diagnosis and self.diagnosis.fork())
         count = min(SHARD, self.count - number * SHARD)
-        with self._started(powered_up(self.design, rng)) as simulator:
+        with self._started(powered_up(self.design, rng), plusargs) as simulator:
             for batch, traffic in self._batches(count, rng):
                 tally.play(simulator, batch, traffic)
                 if tally.scoreboard.failure or workers.abandoned():
@@ -127,7 +132,7 @@ class _Shard:
             yield batch[:cut], patterns[rng.integers(len(patterns))]
 
     @contextlib.contextmanager
-    def _started(self, design: Design) -> Iterator[bulk.Simulator]:
+    def _started(self, design: Design, plusargs: list[str]) -> Iterator[bulk.Simulator]:
         with contextlib.ExitStack() as stack:
             program = Path(
                 stack.enter_context(tempfile.TemporaryDirectory(dir=paths.cache("work")))
@@ -136,5 +141,5 @@ class _Shard:
             with _starting:
                 program.write_bytes(self.program)
                 program.chmod(0o700)
-                simulator = stack.enter_context(bulk.simulator(design, program=program))
+                simulator = stack.enter_context(bulk.simulator(design, None, plusargs, program))
             yield simulator

@@ -1,11 +1,12 @@
 """Everything that can be said about a mismatch."""
 
+import itertools
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from requant_tb import debug, diagnosis, stimulus
+from requant_tb import debug, diagnosis, shifts, stimulus
 from requant_tb.batch import Case
 from requant_tb.check.outside import at_ports
 from requant_tb.check.target import Target
@@ -71,6 +72,23 @@ def diagnose(target: Target, evidence: diagnosis.Diagnosis) -> diagnosis.Finding
     return finding
 
 
+def _right_shifts(target: Target, failure: Failure) -> str | None:
+    """Some designs are meant for some shifts only."""
+    design = target.design
+    batch = stimulus.constructed(design.space, 1 << 15)
+    with bulk.simulator(design) as simulator:
+        observed = target.usage.play(simulator, batch)
+    if not failure.is_value or len(observed.out) < len(batch):
+        return None
+    bad = set(batch.shift[wrong(batch, observed)].tolist())
+    span = range(design.space.shift[0], design.space.shift[1] + 1)
+    runs = [list(run) for is_bad, run in itertools.groupby(span, bad.__contains__) if not is_bad]
+    if not bad or len(best := max(runs, key=len, default=[])) < 4:
+        return None
+    low, high = sorted(shifts.from_model(best[end], target.wiring.shift_style) for end in (0, -1))
+    return f"It seems right for some shifts. If it needs no others, add --range shift={low}..{high}"
+
+
 def _hints(
     target: Target, failure: Failure, alone: bool, trigger: str, only_dead: bool
 ) -> list[str]:
@@ -86,6 +104,8 @@ def _hints(
             "Only a multiplier of 0 fails, which a runtime gives a channel with a tiny scale. "
             f"To leave it out, add --range multiplier={1 << 30}..{(1 << 31) - 1}"
         )
+    elif alone and (hint := _right_shifts(target, failure)):
+        hints.append(hint)
     elif alone and failure.is_value and wiring.settings.dtype == "int8":
         if wiring.bits("out") >= 16:
             hints.append("If its results are not int8, add --dtype")

@@ -18,6 +18,7 @@ from requant_tb.stimulus.draw import between
 
 LONGEST = 250  # latency
 CASES = 2048
+BOUNDS = ["min", "max", "relu"]  # they move together, since they must not cross
 
 
 class Silent(RequantError):
@@ -39,7 +40,9 @@ def measure(wiring: Wiring) -> Target:
         out = replace(target.usage, held=OPERANDS).play(simulator, sample).out
         if not len(out):
             raise _silent(wiring, "gives no result")
-        held = _held(target, simulator) if settings.held is None else settings.held
+        held = set(_held(target, simulator) if settings.held is None else settings.held)
+    if held & set(BOUNDS):  # a ReLU's flag is worked out from the low bound and the zero point
+        held |= {*BOUNDS, *["zero_point"] * ("relu" in wiring.pins)}
     bits = wiring.type_bits
     if wiring.bits("out") > bits and settings.dtype != "uint8" and not wiring.pins["out"].signed:
         wiring = replace(
@@ -101,8 +104,7 @@ def _held(target: Target, simulator: bulk.Simulator) -> list[str]:
 
     if disturbed():
         return []  # the pipeline itself is at fault
-    # The bounds move together, since they must not cross.
-    groups = [["bias"], ["multiplier"], ["shift"], ["zero_point"], ["min", "max", "relu"]]
+    groups = [["bias"], ["multiplier"], ["shift"], ["zero_point"], BOUNDS]
     groups = [group for group in groups if target.wiring.pins.keys() & group]
     return [role for group in groups if disturbed(*group) > 0.005 for role in group]
 

@@ -1,6 +1,6 @@
 """A user's design, ready to be simulated."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from tabulate import tabulate
@@ -24,7 +24,7 @@ SHIFT_MEANINGS = {
 @dataclass(frozen=True)
 class Target:
     wiring: Wiring
-    held: tuple[str, ...] = field(default=())
+    held: tuple[str, ...] = ()  # roles
 
     @cached_property
     def design(self) -> Design:
@@ -47,9 +47,8 @@ class Target:
         flushed = "reset" not in pins and "out_valid" in pins and "clock" in pins
         return Usage(
             stalls="out_ready" in pins or wiring.freezes,
-            # The flag of a ReLU is worked out from the low bound and the zero point.
-            held=self.held + ("min", "zero_point") * ("relu" in self.held),
-            shared=tuple("min" if role == "relu" else role for role in wiring.shared),
+            held=_operands(self.held),
+            shared=_operands(wiring.shared),
             reset_clocks=FLUSH_CLOCKS if flushed or "start" in pins else RESET_CLOCKS,
             lazy="out_ready" in pins and "in_ready" in pins,
         )
@@ -87,3 +86,7 @@ class Target:
         notes += ["one for all lanes"] * (role in wiring.shared)
         notes += ["held until the design drains"] * (role in self.held)
         return "; ".join(notes)
+
+
+def _operands(roles: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple("min" if role == "relu" else role for role in roles)

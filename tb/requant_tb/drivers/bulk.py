@@ -26,9 +26,9 @@ def compile_design(design: Design, trace: bool = False) -> Path:
     # An X is as random as the power-up state, on which a design's assertions could fire.
     flags += ["--x-assign", "unique", "--no-assert"]
     flags += ["--trace", "--trace-max-width", "65536"] if trace else []
-    speed = f"OPT_FAST={'-O0' if trace else '-O2'}"
+    speed = [f"{part}={'-O0' if trace else '-O2'}" for part in ("OPT_FAST", "OPT_GLOBAL")]
     sources = [*BENCH, *design.sources]
-    return build.verilate("requant_bench", sources, flags, HDL / "bulk_main.cpp", [speed])
+    return build.verilate("requant_bench", sources, flags, HDL / "bulk_main.cpp", speed)
 
 
 class Simulator:

@@ -30,9 +30,10 @@ int main(int argc, char** argv) {
       PROT_READ | PROT_WRITE, MAP_SHARED, shared, 0));
   uint32_t* results = columns + COLUMNS * capacity;
 
+  const int changes = *context.commandArgsPlusMatch("pulsed") ? 1 : 2;  // of clk_i, in a cycle
   auto clock = [&] {
-    for (int level : {0, 1}) {
-      top.clk_i = level;
+    for (int change = 0; change < changes; change++) {
+      top.clk_i = changes == 1 ? !top.clk_i : change;
       top.eval_step();
 #if VM_TRACE
       vcd.dump(context.time());
@@ -40,6 +41,8 @@ int main(int argc, char** argv) {
 #endif
     }
   };
+  top.clk_i = top.start_i = 0;
+  top.eval_step();
 
   while (read(STDIN_FILENO, &top.settings_i, sizeof top.settings_i) == sizeof top.settings_i) {
     top.start_i = 1;

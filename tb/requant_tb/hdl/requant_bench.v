@@ -15,12 +15,18 @@ module requant_bench #(
     output wire                 done_o,
     output wire [          2:0] fault_o
 );
+  // With +pulsed each change of clk_i is a whole cycle, so it costs one evaluation and not two.
+  reg pulsed, seen_q = 1'b0;
+  initial pulsed = $test$plusargs("pulsed");
+  wire clk = clk_i != seen_q;
+  always @(posedge clk) seen_q <= clk_i && pulsed;
+
   wire rst, in_valid, in_ready, out_valid, out_ready;
   wire [288*LANES-1:0] in_word;
   wire [64*LANES-1:0] out_word;
 
   requant_player #(.IN_BITS(288 * LANES), .OUT_BITS(64 * LANES)) u_player (
-      .clk_i(clk_i), .start_i(start_i), .settings_i(settings_i),
+      .clk_i(clk), .start_i(start_i), .settings_i(settings_i),
       .fetched_o(fetched_o), .word_i(word_i), .received_o(received_o), .result_o(result_o),
       .done_o(done_o), .fault_o(fault_o),
       .rst_o(rst), .in_valid_o(in_valid), .in_ready_i(in_ready), .in_word_o(in_word),
@@ -28,7 +34,7 @@ module requant_bench #(
   );
 
   requant_socket u_socket (
-      .clk_i(clk_i), .rst_i(rst),
+      .clk_i(clk), .rst_i(rst),
       .in_valid_i(in_valid), .in_ready_o(in_ready), .in_word_i(in_word),
       .out_valid_o(out_valid), .out_ready_i(out_ready), .out_word_o(out_word)
   );
