@@ -24,7 +24,7 @@ module requant_axil (
     input  wire        s_axil_rready,
 
     input  wire        hold_i,      // start no write
-    output wire        writing_o,   // in all three clocks
+    output wire        writing_o,   // the next clock is one of the three
     output wire        check_o,     // in the first, if the whole word is written
     output reg  [15:0] address_o,
     output reg  [31:0] data_o,
@@ -35,7 +35,7 @@ module requant_axil (
   reg accept_q, whole_q, write_error_q, read_error_q;
   reg [3:1] clock_q;  // one-hot
 
-  wire idle = !accept_q && !writing_o && !s_axil_bvalid;
+  wire idle = !writing_o && !clock_q[3] && !s_axil_bvalid;
 
   always @(posedge clk_i)
     if (accept_q) begin
@@ -70,7 +70,7 @@ module requant_axil (
       read_error_q  <= read_error_i;
     end
 
-  assign writing_o      = |clock_q;
+  assign writing_o      = accept_q || |clock_q[2:1];
   assign check_o        = clock_q[1] && whole_q;
   assign s_axil_awready = accept_q;
   assign s_axil_wready  = accept_q;

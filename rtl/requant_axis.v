@@ -101,24 +101,26 @@ module requant_axis #(
   );
 
   reg open_q;  // a packet has begun to arrive, and its last beat has not
+  reg paused_q;  // the next packet waits for a write, which can then trust that `busy` stays low
   reg [FIFO_BITS:0] beats_q;  // accepted and not yet delivered
   reg [TABLE_LATENCY:1] valid_q;
 
-  // The next packet waits for a write under way, which can then trust that `busy` stays low.
-  wire paused = clearing || writing && !open_q;
   wire accepted = s_axis_tvalid && s_axis_tready;
   wire delivered = m_axis_tvalid && m_axis_tready;
+  wire open_d = accepted ? !s_axis_tlast : open_q;
 
-  assign s_axis_tready = !beats_q[FIFO_BITS] && !paused;
+  assign s_axis_tready = !beats_q[FIFO_BITS] && !paused_q;
   assign busy = open_q || beats_q != {FIFO_BITS + 1{1'b0}};
 
   always @(posedge aclk)
     if (rst) begin
-      open_q  <= 1'b0;
-      beats_q <= {FIFO_BITS + 1{1'b0}};
-      valid_q <= {TABLE_LATENCY{1'b0}};
+      open_q   <= 1'b0;
+      paused_q <= 1'b1;
+      beats_q  <= {FIFO_BITS + 1{1'b0}};
+      valid_q  <= {TABLE_LATENCY{1'b0}};
     end else begin
-      if (accepted) open_q <= !s_axis_tlast;
+      open_q   <= open_d;
+      paused_q <= clearing || writing && !open_d;
       if (accepted != delivered) beats_q <= accepted ? beats_q + 1'b1 : beats_q - 1'b1;
       valid_q <= {valid_q[TABLE_LATENCY-1:1], accepted};
     end
@@ -129,7 +131,7 @@ module requant_axis #(
 
   requant_channels #(.LANES(LANES), .INDEX(INDEX)) u_channels (
       .clk_i(aclk), .count_i(count),
-      .restart_i(paused || accepted && s_axis_tlast), .next_i(accepted), .channels_o(channels)
+      .restart_i(paused_q || accepted && s_axis_tlast), .next_i(accepted), .channels_o(channels)
   );
   requant_table #(.LANES(LANES), .CHANNELS(CHANNELS), .INDEX(INDEX), .WIDTH(32)) u_bias (
       .clk_i(aclk), .write_i(table_write[0]), .word_i(table_word),
@@ -173,7 +175,7 @@ module requant_axis #(
       );
 
       assign lookup[i*INDEX+:INDEX] =
-          i % 2 == 0 && |table_write ? table_channel : channels[i*INDEX+:INDEX];
+          i % 2 == 0 && paused_q ? table_channel : channels[i*INDEX+:INDEX];
       assign in_keep[i] = &s_axis_tkeep[4*i+:4];
       assign results[i*WIDTH+:WIDTH] = keep[i] ? result : {WIDTH{1'b0}};
       assign m_axis_tkeep[i*BYTES+:BYTES] = {BYTES{out_keep[i]}};

@@ -15,7 +15,7 @@ Figures = dict[str, Any]
 
 def measure(row: Row, pool: Executor) -> Figures:
     folder, ecp5 = yosys.synthesize(row, "ecp5")
-    seeds = pool.map(lambda seed: nextpnr.fmax_mhz(folder, row.part, seed), nextpnr.SEEDS)
+    seeds = pool.map(lambda seed: nextpnr.fmax_mhz(folder, row.placement, seed), nextpnr.SEEDS)
     xc7, gates = pool.map(lambda flow: yosys.synthesize(row, flow)[1], ("xc7", "gates"))
     clocks = list(seeds)
 
@@ -31,7 +31,7 @@ def measure(row: Row, pool: Executor) -> Figures:
         "lutram": ecp5["TRELLIS_DPR16X4"],
         "fmax_mhz": statistics.median(clocks),
         "seeds_mhz": clocks,
-        "part": row.part,
+        "placement": row.placement,
         "xc7": {
             "lut": xilinx("LUT") + xilinx("INV"),
             "carry4": xilinx("CARRY4"),

@@ -23,10 +23,10 @@ def version() -> str:
         raise RequantError(f"nextpnr is missing: run `make synth`, or install {PACKAGE}") from None
 
 
-def fmax_mhz(folder: Path, part: str, seed: int) -> float:
+def fmax_mhz(folder: Path, placement: str, seed: int) -> float:
     """The routed clock of the netlist that Yosys left in this folder."""
-    name = f"{part}-seed{seed}-{digest(version(), OPTIONS)}"
-    options = f"--{part} {OPTIONS} --seed {seed} --json netlist.json --report {name}.json"
+    name = f"seed{seed}-{digest(version(), placement, OPTIONS)}"
+    options = f"{placement} {OPTIONS} --seed {seed} --json netlist.json --report {name}.json"
     run_once([sys.executable, "-c", _LAUNCH, *options.split()], folder, name, {})
     (clock,) = json.loads((folder / f"{name}.json").read_text())["fmax"].values()
     return round(float(clock["achieved"]), 1)

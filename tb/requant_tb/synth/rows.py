@@ -18,7 +18,7 @@ class Row:
     most_luts: int | None = None
     least_mhz: float | None = None
     lane_row: str | None = None  # for a top: whose clock it must keep
-    part: str = "45k"
+    placement: str = "--45k"  # options for nextpnr
 
     @property
     def lanes(self) -> int:
@@ -29,11 +29,9 @@ def _int8_lane(name: str, most_luts: int | None, least_mhz: float) -> Row:
     return Row(name, LANE, CONFIGS[name].parameters, {"dtype_i": 0}, most_luts, least_mhz)
 
 
-def _top(lanes: int) -> Row:
+def _top(lanes: int, placement: str = Row.placement) -> Row:
     parameters = {**CONFIGS["integer"].parameters, "LANES": lanes, "CHANNELS": MAX_CHANNELS}
-    return Row(
-        f"axis_{lanes}", TOP, parameters, lane_row="integer", part="85k" if lanes > 8 else "45k"
-    )
+    return Row(f"axis_{lanes}", TOP, parameters, lane_row="integer", placement=placement)
 
 
 ROWS = {
@@ -44,6 +42,9 @@ ROWS = {
         _int8_lane("integer", 620, 125),
         _int8_lane("all", None, 100),
         Row("full", LANE, CONFIGS["full"].parameters),
-        *map(_top, (1, 4, 16)),
+        _top(1),
+        _top(4),
+        # The 45k has barely enough multipliers, and the default placer strands some far away.
+        _top(16, "--85k --placer static"),
     )
 }

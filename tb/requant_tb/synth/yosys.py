@@ -95,7 +95,7 @@ def lut4_equivalents(cells: Counter[str]) -> int:
 
 def netlist(module: str, parameters: Mapping[str, int | str]) -> str:
     """One build as flat gates and memories, in Verilog that can stand in for the RTL."""
-    fine = "opt -fast -full; techmap; opt -fast; abc -fast; opt -fast"  # synth's, keeping memories
+    fine = "opt -fast -full; techmap; opt -fast; abc; opt -fast"  # synth's, keeping memories
     script = f"{elaborate(module, parameters)}; synth -flatten -run :fine; {fine}"
     text = (yosys(f"{script}; write_verilog -noattr gates.v") / "gates.v").read_text("utf-8")
     # A bench sets parameters, so the netlist must have them, though they no longer do anything.
