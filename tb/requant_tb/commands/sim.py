@@ -13,7 +13,6 @@ from requant_tb.errors import RequantError
 
 if TYPE_CHECKING:
     from requant_tb.batch import Batch
-    from requant_tb.regression.plan import Outcome, Task
 
 
 @click.command("sim")
@@ -82,7 +81,7 @@ def command(
     summary = {"cases": cases, "mismatches": mismatches, "tests": tests, "seed": options["seed"]}
     text = [tabulate(rows, ("job", "tests", "results", "mismatches"), intfmt=","), disagreement[1]]
     if failed := run.first_failure(results):
-        report, summary["stage"] = _report(*failed)
+        report, summary["stage"] = run.report(*failed)
         text.append(report)
     else:
         coverage = protocol.coverage(each for _, outcomes in results for each in outcomes)
@@ -115,24 +114,3 @@ def _read(path: Path, rounding: str, dtype: str) -> tuple["Batch", tuple[int, st
         failure.mismatches,
         f"{text}\n\nTo name its rule: requant identify {shlex.quote(str(path))}",
     )
-
-
-def _report(task: "Task", outcome: "Outcome") -> tuple[str, str]:
-    from requant_tb.regression import run
-
-    name = f"{task.job.name}.{outcome.test}"
-    finding = run.investigate(task, outcome)
-    replay = ["requant", "sim"]
-    if (
-        finding.failure
-        and finding.failure.is_value
-        and (len(finding.failure.batch) == 1 or task.vectors)
-    ):
-        replay += ["--test", f"lane_{task.job.config.name}.vectors"]
-        replay += ["--vectors", paths.shown(finding.cases)]
-    else:
-        replay += ["--test", name, "--seed", str(task.seed)]
-        replay += ["--size", str(task.size)] * (task.size != 1)
-        replay += ["--simulator", task.simulator] * (task.simulator != "verilator")
-    replay += ["--rtl", paths.shown(task.rtl)] if task.rtl else []
-    return f"FAIL {name}: {outcome.error}\n\n{finding.text(shlex.join(replay))}", finding.stage

@@ -18,7 +18,7 @@ from requant_tb.drivers import Fault, Observed, Traffic
 from requant_tb.drivers.stream import whole_beats
 from requant_tb.regression import plan, protocol
 from requant_tb.regression.harness import PERIOD, Bench, now
-from requant_tb.regression.monitor import Monitor
+from requant_tb.regression.monitor import OUTPUTS, Monitor
 from requant_tb.regression.register_bus import RegisterBus
 from requant_tb.scoreboard import Failure
 from requant_tb.waves.align import Scene
@@ -63,6 +63,8 @@ class Top(Bench):
         await Timer(max(self.depth - 8, 0) * PERIOD + 1, "ns")
         self._watching = cocotb.start_soon(self.monitor.run())
         await self.clocks(1)
+        for name in (channel + pin for channel, pins in OUTPUTS.items() for pin in pins):
+            assert getattr(self.dut, name).value == 0, f"{name} is not 0 after reset"
 
     def pause(self, chance: float, *drivers: Any) -> None:
         """From now on, each of these drivers sits out that share of the clocks."""
@@ -90,11 +92,15 @@ class Top(Bench):
         await self.bus.write(self.settings(layer, channels))
         return layer
 
+    def cases(self, *operands: Any, **others: Any) -> Batch:
+        """`Batch.of`, with the rounding that a reset selects."""
+        return Batch.of(*operands, **others, rounding=self.config.roundings[0])
+
     async def plain_layer(self, channels: int) -> None:
         """Configure a layer in which no result of `probe` saturates, so every setting shows."""
         bias = self.rng.permutation(64)[:channels] * 16 - 512
         multiplier = self.rng.integers(1 << 30, 1 << 31, channels)
-        await self.bus.write(registers.writes(bias=bias, multiplier=multiplier, shift=-3))
+        await self.bus.write(self.settings(self.cases(0, multiplier, -3, bias=bias), channels))
 
     def probe(self, beats: int) -> Batch:
         """A packet of small accumulators, under the settings that the unit should have now."""

@@ -4,17 +4,24 @@ Starting Python takes longer than a small task does. So before time begins, the 
 copy of itself for each other task of the launch: those share the start, and nothing after it.
 """
 
+import atexit
 import os
+import signal
 from pathlib import Path
 
 from requant_tb.regression import directed, plan
 from requant_tb.regression.harness import tests_of
+
+TIMEOUT = 600  # seconds for a task that should take one
 
 
 def _take_turns(folders: list[Path]) -> None:
     """Returns in each copy, one at a time, and at last in the original."""
     for folder in folders:
         if not (child := os.fork()):
+            # Verilator's last act is to wait for its idle threads, which a copy does not have.
+            atexit.register(os._exit, 0)
+            signal.alarm(TIMEOUT)
             os.chdir(folder)
             os.environ["REQUANT_TASK"] = str(folder / "task")
             os.environ["COCOTB_RESULTS_FILE"] = str(folder / "results.xml")

@@ -36,6 +36,7 @@ class Lane(Bench):
                     self.design, failure, "requant_cocotb_bench.u_bench", since
                 ),
             )
+            assert not self.dut.junk_o.value, "the result port is not 0 after reset"
             seen = int(self.dut.states_o.value), int(self.dut.dropped_o.value)
             self.outcome.hits.update(protocol.lane_run(self.task.job, *seen))
 

@@ -31,7 +31,7 @@ def launch(tasks: Sequence[plan.Task]) -> list[list[plan.Outcome]]:
     top, built = _compile(task)
     plan.save([each.folder for each in tasks[:-1]], task.folder / "others")
     # What has no reset starts as junk, as it does in silicon. That would count as toggles, though.
-    junk = ["+verilator+rand+reset+2", f"+verilator+seed+{task.seed % 0x7FFFFFFF + 1}"]
+    junk = ["+verilator+rand+reset+2", f"+verilator+seed+{task.power_up}"]
     # cocotb lets the caller's environment override its arguments, so it gets a clean one.
     env = {k: v for k, v in os.environ.items() if not k.startswith(("COCOTB_", "PYTEST_", "WAVES"))}
     env |= {"REQUANT_TASK": str(task.folder / "task"), "COCOTB_REWRITE_ASSERTION_FILES": ""}

@@ -25,6 +25,10 @@ class Job:
         return f"axis{self.lanes}_{self.config.name}" if self.lanes else f"lane_{self.config.name}"
 
     @property
+    def kind(self) -> str:
+        return "top" if self.lanes else "lane"
+
+    @property
     def modules(self) -> list[str]:
         names = ("stream", "register", "reset") if self.lanes else ("lane",)
         return [f"{__package__}.{name}_tests" for name in names]
@@ -36,6 +40,8 @@ JOBS = (
     Job(unit.CONFIGS["full"], lanes=3, channels=50),
     Job(unit.CONFIGS["double"], lanes=1, channels=16),
     Job(unit.CONFIGS["double_right"], lanes=16, channels=64),
+    # Builds with no `double` reset to another rounding.
+    Job(unit.Config("single", False, ("single",), False), lanes=9, channels=20),
 )
 
 
@@ -60,6 +66,11 @@ class Task:
     @property
     def lane(self) -> design.Design:
         return design.lane(self.job.config, self.rtl)
+
+    @property
+    def power_up(self) -> int:
+        """The seed of the initial state. Ten seeds in a row share it, and so can share a launch."""
+        return self.seed // 10 % 0x7FFFFFFF + 1
 
 
 @dataclass

@@ -3,7 +3,6 @@
 import itertools
 
 from requant_tb import registers as reg
-from requant_tb.batch import Batch
 from requant_tb.regression.axis_bench import Top
 from requant_tb.regression.harness import PERIOD, now, test
 from requant_tb.regression.register_tests import READABLE, changes
@@ -49,7 +48,7 @@ async def reset_clears_tables(top: Top) -> None:
     for again in top.some((reg.BIAS, reg.MULTIPLIER)):
         await top.bus.write((table.at(end), word) for table, word in fill.items() for end in ends)
         await top.reset()
-        since, early = now(), Batch.of([100] * top.lanes, 0, 0)
+        since, early = now(), top.cases([100] * top.lanes, 0, 0)
         if again is reg.BIAS:
             top.send(early)
             await top.receive([early], since)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from requant_tb import debug, tools
+from requant_tb import debug, paths, tools
 from requant_tb.batch import Batch
 from requant_tb.design import space_of
 from requant_tb.errors import RequantError
@@ -19,6 +20,10 @@ from requant_tb.regression.harness import tests_of
 from requant_tb.regression.launch import launch, wave_file
 
 Results = list[tuple[plan.Task, list[plan.Outcome]]]
+
+
+def regular_tests(job: plan.Job) -> tuple[str, ...]:
+    return tuple(name for name in tests_of(job) if name != "vectors")
 
 
 def select(
@@ -33,14 +38,12 @@ def select(
         ) from None
     tasks = []
     for job in plan.JOBS:
-        names = [name for name in tests_of(job) if (name == "vectors") == (vectors is not None)]
+        names = regular_tests(job) if vectors is None else tests_of(job).keys() & {"vectors"}
         if tests := tuple(name for name in names if wanted.search(f"{job.name}.{name}")):
             tasks.append(plan.Task(job, tests, folder / job.name, vectors=vectors, **options))
     if not tasks:
         jobs = ", ".join(job.name for job in plan.JOBS)
-        known = ", ".join(
-            sorted({name for job in plan.JOBS for name in tests_of(job)} - {"vectors"})
-        )
+        known = ", ".join(sorted({name for job in plan.JOBS for name in regular_tests(job)}))
         raise RequantError(f"no test matches {pattern!r}.\nJobs: {jobs}\nTests: {known}")
     if vectors is None:
         return tasks
@@ -83,7 +86,27 @@ def first_failure(results: Results) -> tuple[plan.Task, plan.Outcome] | None:
     return next(((task, o) for task, outcomes in results for o in outcomes if o.error), None)
 
 
-def investigate(task: plan.Task, outcome: plan.Outcome) -> debug.Finding:
+def report(task: plan.Task, outcome: plan.Outcome) -> tuple[str, str]:
+    """A failure as text, with the command that replays it, and the stage that is at fault."""
+    name = f"{task.job.name}.{outcome.test}"
+    finding = _investigate(task, outcome)
+    replay = ["requant", "sim"]
+    if (
+        finding.failure
+        and finding.failure.is_value
+        and (len(finding.failure.batch) == 1 or task.vectors)
+    ):
+        replay += ["--test", f"lane_{task.job.config.name}.vectors"]
+        replay += ["--vectors", paths.shown(finding.cases)]
+    else:
+        replay += ["--test", name, "--seed", str(task.seed)]
+        replay += ["--size", str(task.size)] * (task.size != 1)
+        replay += ["--simulator", task.simulator] * (task.simulator != "verilator")
+    replay += ["--rtl", paths.shown(task.rtl)] if task.rtl else []
+    return f"FAIL {name}: {outcome.error}\n\n{finding.text(shlex.join(replay))}", finding.stage
+
+
+def _investigate(task: plan.Task, outcome: plan.Outcome) -> debug.Finding:
     """Shrink the failure on the bare lane if it happens there; or else record its test again."""
     failure = outcome.scoreboard.failure
     if failure and (finding := debug.investigate(task.lane, failure)):

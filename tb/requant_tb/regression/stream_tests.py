@@ -72,7 +72,7 @@ async def layers(top: Top) -> None:
 @test(Top)
 async def saturation_flag(top: Top) -> None:
     """It is set by the narrowing or the multiply in any kept lane, and never by the clamp."""
-    quiet = Batch.of([100] * top.lanes, 1 << 30, 0, clamp=(-3, 3))
+    quiet = top.cases([100] * top.lanes, 1 << 30, 0, clamp=(-3, 3))
     await top.bus.write(top.settings(quiet, 1))
     for lane in top.some(range(top.lanes)):
         loud = quiet.replace(acc=np.where(np.arange(top.lanes) == lane, -1000, 100))
@@ -83,16 +83,16 @@ async def saturation_flag(top: Top) -> None:
         await top.bus.write([(reg.STATUS.address, ~reg.SATURATED.mask), (reg.BUILD.address, -1)])
         assert await top.saturated(), f"lane {lane} saturated, and the flag did not stay set"
         assert not await top.saturated(), "the flag cannot be cleared"
-    only_multiply = Batch.of([INT32_MIN], INT32_MIN, -31)
+    only_multiply = top.cases([INT32_MIN], INT32_MIN, -31)
     await top.bus.write(top.settings(only_multiply, 1))
     await top.stream([only_multiply])
-    assert await top.saturated(), "not set by the multiply"
+    assert await top.saturated() == only_multiply.saturated().any(), "the multiply's flag is wrong"
 
 
 @test(Top)
 async def saturation_race(top: Top) -> None:
     """A clear removes the saturations that came before it, and none that comes with or after."""
-    loud, moved = Batch.of([1000], 1 << 30, 0), top.monitor.moved
+    loud, moved = top.cases([1000], 1 << 30, 0), top.monitor.moved
     await top.bus.write(top.settings(loud, 1))
     for delay in top.some(range(top.config.top_latency - 8, top.config.top_latency)):
         since = now()
