@@ -22,16 +22,17 @@ _RADIX = re.compile(r"[\s_(\[](hex|dec)[)\]]?$")
 _BOOKKEEPING = re.compile(
     r"((sim)?time|stamp|date|t|[npum]s|cycle|clk|clock|tick|step|index|idx|i|n|id|no|num|number"
     r"|row|line|case|test|seq|sample|beat|vector|seed|layer|channel|ch|lane|pixel|name|label|tag"
-    r"|note|comment|status|pass|ok|match|expected|golden|ref|saturated|unnamed|s|\d)+"
+    r"|note|comment|status|pass|ok|match|(expected|golden|ref)(out)?|saturated|unnamed|s|\d)+"
 )
-_NUMBER = re.compile(r"[-+]?(0x|\d*'s?[bodh])?[0-9a-f_]+([.,]0*)?")
+NUMBER = re.compile(r"[-+]?(0x|\d*'s?[bodh])?[0-9a-f_]+([.,]0*)?")
 
 
 def role(name: str) -> str | None:
-    """The role that a name stands for, whatever its case, spacing and port suffix."""
+    """The role that a name stands for, whatever its case, spacing, scope and port suffix."""
     if name.strip().startswith("_"):
         return None
-    bare = re.sub(r"^[io]_|_[io]$", "", _RADIX.sub("", name.strip().lower()).strip())
+    bare = re.sub(r"^\S*[./](?=\w)|\[\d+:\d+\]", "", _RADIX.sub("", name.strip().lower()))
+    bare = re.sub(r"^[io]_|_[io]$", "", bare.strip())
     return _SPELLINGS.get(re.sub(r"[\W_]", "", bare))
 
 
@@ -45,7 +46,8 @@ def assign(names: Sequence[str], sample: Callable[[int], Sequence[str]]) -> dict
     """The position of each role among `names`. `sample` gives some cells of a column.
 
     A role that is absent takes a default. So a column that might be that role under another name
-    raises ValueError: leaving it out would change the verdict.
+    raises ValueError: leaving it out would change the verdict. So does one that might be `out`,
+    even if there is one: a design's results, pasted beside written vectors, must not go unread.
     """
     found: dict[str, int] = {}
     for place, name in enumerate(names):
@@ -58,7 +60,7 @@ def assign(names: Sequence[str], sample: Callable[[int], Sequence[str]]) -> dict
         if place not in found.values() and (maybe := _might_be(name, sample(place), absent)):
             raise ValueError(
                 f"column {place + 1} ({name!r}) might be {' or '.join(maybe)}. "
-                "Give it that name, or start its name with _ to leave it out"
+                "Make it the column of that name, or start its name with _ to leave it out"
             )
     return found
 
@@ -78,7 +80,7 @@ def _might_be(name: str, sample: Sequence[str], absent: list[str]) -> list[str]:
         or [
             each
             for each in ("bias", "zero_point", "min", "max", "out")
-            if each in absent and any(map(_NUMBER.fullmatch, cells))
+            if each in (*absent, "out") and any(map(NUMBER.fullmatch, cells))
         ]
     )
 

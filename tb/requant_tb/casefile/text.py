@@ -22,8 +22,8 @@ _NO_CASE = re.compile(
     r"""[\s,;|"]*$                                  # an empty row
     | \s*"?(//|\#(?![A-Z\#][^\s,;|]*[,;|\t]))       # a comment, but not a cell such as #N/A
     | [\s|:+]*---[-\s|:+]*$ | ```                   # the frame of a table
-    | (-\ )?\S+:\d+:\ (Verilog\ )?\$finish          # a simulator's last words
-    | -\ (Verilator:|S\ i\ m)""",
+    | ((-\ )?\S+:\d+:\ (Verilog\ )?)?\$finish       # a simulator's own words
+    | -\ (Verilator:|S\ i\ m) | VCD\ info:""",
     re.VERBOSE,
 )
 
@@ -44,6 +44,7 @@ def lines(file: io.BufferedReader) -> Lines:
 def header(source: Lines) -> tuple[list[str], str]:
     """The names of the columns and their separator. Whatever stands above them is a title."""
     nearest: list[str] = []
+    numeric: dict[tuple[str, int], int] = {}  # a line of numbers, by its separator and width
     for number, line in itertools.islice(source, HEADER_WITHIN):
         line = re.sub(r"^\s*(#|//) *(?=[a-zA-Z])", "", line)  # as numpy's savetxt writes it
         for separator in SEPARATORS:
@@ -55,7 +56,12 @@ def header(source: Lines) -> tuple[list[str], str]:
             # Words with spaces between them may well be a sentence about the columns.
             is_prose = separator == " " and (2 * len(roles) <= len(cells) or "," in line)
             if roles.issuperset(names.REQUIRED) and not is_prose:
+                if above := numeric.get((separator, len(cells))):  # as after sorting or joining
+                    raise ValueError(f"line {above} is a case, but the header is on line {number}")
                 return [cell.strip() for cell in cells], separator
+            numbers = sum(bool(names.NUMBER.fullmatch(cell.strip().lower())) for cell in cells)
+            if numbers >= len(names.REQUIRED) and not _NO_CASE.match(line):
+                numeric.setdefault((separator, len(cells)), number)
             if len(roles) > len({names.role(cell) for cell in nearest} - {None}):
                 nearest = [cell.strip() for cell in cells]
     found = f"; the nearest has {', '.join(nearest)[:200]}" if nearest else ""
