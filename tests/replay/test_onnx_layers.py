@@ -16,6 +16,8 @@ CONVS = [  # the weights' shape, for six input channels
     ((5, 6, 3, 2), {"pads": [2, 0, 1, 3], "strides": [2, 1]}),
     ((5, 6, 2, 4), {"auto_pad": "SAME_UPPER", "strides": [1, 3]}),
     ((5, 6, 2, 4), {"auto_pad": "SAME_LOWER", "strides": [1, 3]}),
+    ((5, 6, 1, 1), {"auto_pad": "SAME_UPPER", "strides": [5, 5]}),
+    ((5, 6, 1, 1), {"auto_pad": "SAME_LOWER", "strides": [5, 5]}),
     ((5, 6, 3, 3), {"auto_pad": "VALID", "dilations": [2, 3]}),
     ((9, 2, 3, 3), {"group": 3, "pads": [1, 1, 1, 1]}),
     ((6, 1, 3, 3), {"group": 6, "strides": [2, 2]}),
@@ -67,6 +69,22 @@ def test_qlinear_matmul(dtype, weight_type, path):
     other = graph.input([2, 16, 5], dtype), np.float32(0.001), zero(dtype, 2)
     graph.node("QLinearMatMul", *x, *other, *out)
     assert_exact(replayed(graph.save(path), RUNTIME), 9)
+
+
+def test_qgemm(path):
+    graph, out = Graph(), (SCALE, zero("uint8", 5))
+    values, scales, zeros = weights([16, 7], "uint8", 7)
+    factors = graph.input([7, 16], "uint8"), *out, values, scales, zeros + np.uint8(range(7))
+    bias = np.arange(7, dtype=np.int32) * 999
+    graph.node("QGemm", *factors, bias[None], *out, alpha=0.3, domain="com.microsoft")
+    graph.node("QGemm", *factors, bias[:, None], *out, domain="com.microsoft")  # one for each row
+    graph.node("QGemm", *factors, bias, SCALE, domain="com.microsoft")
+    replay = replayed(graph.save(path), RUNTIME, inferences=20)
+    assert_exact(replay, 1)
+    assert sorted(reason for _, reason in reasons(replay)) == [
+        "its bias or scale is neither per tensor nor per channel",
+        "its result is float",
+    ]
 
 
 def dequantized(graph, shape):

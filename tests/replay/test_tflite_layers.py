@@ -176,3 +176,11 @@ def test_sparse_weights_are_listed(path):
     )
     with pytest.raises(RequantError, match=r"nothing to check: FULLY_CONNECTED \(.*sparse"):
         replayed(net.save(path), "litert-optimized")
+
+
+def test_a_result_of_the_wrong_shape_is_refused(path):
+    net = Net()
+    net.layer("conv", net.input([1, 3, 3, 2], "int8", 0.1), 2)
+    net.graph.tensors[0].shape[0] = 2
+    with pytest.raises(ValueError, match="shapes of operator 0 do not fit"):
+        replayed(net.save(path), "tflite-micro")

@@ -34,10 +34,13 @@ def reach(weights: Real, dtype: np.dtype[Any], zero_point: int) -> tuple[int, in
 def padding(
     x: Real, weights: Real, size: Sequence[int], strides: Sequence[int], dilations: Sequence[int]
 ) -> list[int]:
-    """How much each axis of `x` must grow, at both ends together, for a result of `size`."""
+    """How much each axis of `x` must grow, at both ends together, for a result of `size`.
+
+    It is negative where the last stride leaves input over.
+    """
     axes = zip(x.shape[1:-1], weights.shape[1:-1], size, strides, dilations, strict=True)
     return [
-        max((outputs - 1) * stride + (taps - 1) * dilation + 1 - inputs, 0)
+        (outputs - 1) * stride + (taps - 1) * dilation + 1 - inputs
         for inputs, taps, outputs, stride, dilation in axes
     ]
 

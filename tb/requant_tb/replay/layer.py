@@ -48,6 +48,10 @@ class Layer:
     activation: tuple[float, float]  # real bounds
     out: NDArray[Any]  # as the runtime computed it
 
+    def __post_init__(self) -> None:
+        if self.acc.shape != self.out.shape:  # tflite-micro runs such a damaged file
+            raise ValueError(f"the shapes of operator {self.operator.position} do not fit together")
+
     @property
     def channels(self) -> int:
         return int(self.out.shape[1])

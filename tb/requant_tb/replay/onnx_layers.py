@@ -31,7 +31,7 @@ def read(
     }
     if any(name not in constants for role, name in names.items() if role not in ("x", "w")):
         raise Unchecked("its scales, zero points or bias are not constants")
-    if "y_scale" not in names:
+    if "y_zero" not in names:
         raise Unchecked("its result is float")
     given = {role: values[name] for role, name in names.items()}
     options = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
@@ -55,10 +55,8 @@ def read(
 
     channels = sums.shape[-1]
     bias, scale = given.get("bias", np.zeros(1)), given["w_scale"]
-    if any(each.size != 1 and each.squeeze().shape != (channels,) for each in (bias, scale)):
+    if any(one.size != 1 and not one.size == one.shape[-1] == channels for one in (bias, scale)):
         raise Unchecked("its bias or scale is neither per tensor nor per channel")
-    if options.get("alpha", 1) != 1:
-        raise Unchecked("its alpha is not 1")
     return Layer(
         operator,
         kind,
@@ -67,7 +65,7 @@ def read(
         acc=by_channel(sums),
         reach=reach(rows, given["x"].dtype, given["x_zero"].item()),
         bias=np.broadcast_to(bias.ravel(), channels).astype(np.int64),
-        input_scale=np.float32(given["x_scale"].item()),
+        input_scale=np.float32(given["x_scale"].item() * options.get("alpha", 1)),
         weight_scale=scale.astype(np.float32).ravel(),
         output_scale=np.float32(given["y_scale"].item()),
         zero_point=given["y_zero"].item(),
@@ -80,6 +78,8 @@ def _convolve(x: Real, weights: Real, size: tuple[int, ...], options: dict[str, 
     strides, dilations = (options.get(name, [1] * len(size)) for name in ("strides", "dilations"))
     before = options.get("pads", [0] * len(size))[: len(size)]
     if (mode := options.get("auto_pad", b"")).startswith(b"SAME"):
-        totals = padding(x, weights, size, strides, dilations)
-        before = [(total + (mode == b"SAME_LOWER")) // 2 for total in totals]
+        totals, lower = padding(x, weights, size, strides, dilations), mode == b"SAME_LOWER"
+        before = [max(total + lower, 0) // 2 for total in totals]
+        # Unlike TFLite, ONNX Runtime takes some of any input that is left over from the start.
+        x = x[:, *(slice(max(-total - 1 - lower, 0) // 2, None) for total in totals)]
     return convolve(x, weights, size, strides, dilations, before)

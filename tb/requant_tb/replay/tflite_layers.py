@@ -104,5 +104,5 @@ def _convolve(x: Real, weights: Real, size: tuple[int, ...], options: Any) -> Re
     dilations = options.dilationHFactor, options.dilationWFactor
     before = [0, 0]
     if options.padding == Padding.SAME:
-        before = [total // 2 for total in padding(x, weights, size, strides, dilations)]
+        before = [max(total, 0) // 2 for total in padding(x, weights, size, strides, dilations)]
     return convolve(x, weights, size, strides, dilations, before)
