@@ -22,6 +22,8 @@ def coverage(settings: Settings) -> Findings:
     tasks = run.select(settings.tests, folder, rtl=settings.rtl, code_coverage=True)
     results = run.run(tasks, folder)
     found = _judged("Regression", results, settings)
+    if run.first_failure(results):
+        return found
     bins = protocol.coverage(each for _, outcomes in results for each in outcomes)
     found.gates.append(Gate("Functional coverage", "100% of all bins", str(bins), not bins.holes))
     legend = "A darker cell has ten times the hits, a red one has none, and a grey one is no bin."

@@ -11,9 +11,7 @@ from requant_tb.signoff.stage import Findings, Gate
 
 
 def points() -> list[dict[str, Any]]:
-    found: list[dict[str, Any]]
-    found = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())["point"]
-    return found
+    return list(tomllib.loads(Path(__file__).with_suffix(".toml").read_text())["point"])
 
 
 def findings(tests: Mapping[str, bool]) -> Findings:
