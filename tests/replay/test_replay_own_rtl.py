@@ -73,3 +73,9 @@ def test_a_mismatch_comes_with_its_simplest_case_and_waves(replay, design, tmp_p
 def test_half_a_design_does_not_fall_back_to_our_unit(replay, options):
     result = replay("tflite-micro", *options)
     assert (result.exit_code, "give the design's files" in result.stderr) == (2, True)
+
+
+def test_nor_does_half_a_design_in_a_settings_file(replay, tmp_path):
+    (settings := tmp_path / "half.toml").write_text('port = { acc = "a" }\n')
+    result = replay("tflite-micro", "--settings", str(settings))
+    assert (result.exit_code, "give the design's files" in result.stderr) == (2, True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from requant_tb import paths
 from requant_tb.commands import _design, _options
@@ -67,7 +68,9 @@ def command(
     if inputs and inferences > 1:
         raise click.UsageError("--inferences is for random data; stack the samples of an --input")
     # A design that is half described must not get our unit's verdict. Exports have a style too.
-    given = {name for name, value in options.items() if value not in (None, (), {})}
+    ctx = click.get_current_context()
+    given = {name for name in options if ctx.get_parameter_source(name) != ParameterSource.DEFAULT}
+    given |= {name for name in options if f"saved {name}" in ctx.meta}  # a settings file's tables
     settings = _design.settings(files, options) if files or given - {"shift_style"} else None
     page = paths.output("replay") / f"{network.stem}.{runtime}.html"
     page.unlink(missing_ok=True)  # an older verdict must not outlive a run that stops
