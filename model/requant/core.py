@@ -1,5 +1,6 @@
 """`requantize`, `rescale` and `trace`: the checked, public face of `schemes`."""
 
+import contextlib
 from operator import length_hint
 from typing import Any
 
@@ -140,9 +141,10 @@ def type_name(dtype: Any) -> str:
     try:
         return shortcut.TYPE_NAMES[dtype]
     except (KeyError, TypeError):
-        name = dtype if isinstance(dtype, str) and dtype not in np.sctypeDict else np.dtype(dtype)
-        choice("dtype", str(name), NARROWINGS)
-        return str(name)
+        with contextlib.suppress(TypeError):
+            dtype = np.dtype(dtype).name
+        choice("dtype", dtype, NARROWINGS)
+        return str(dtype)
 
 
 def _checked(

@@ -74,7 +74,7 @@ def test_any_integer_type(dtype):
 def test_kinds_of_result():
     assert type(requant.requantize(10, HALF, 0)) is int
     assert type(requant.requantize(10, scale=0.5)) is int
-    assert type(requant.requantize(np.int32(10), HALF, 0, dtype="uint8")) is np.uint8
+    assert type(requant.requantize(np.int32(10), HALF, 0, dtype="u1")) is np.uint8
     assert requant.requantize([10, 20], HALF, 0).tolist() == [5, 10]
     assert requant.requantize([10, 20], 0, 0, zero_point=3).tolist() == [3, 3]
     assert requant.requantize([], HALF, 0).shape == (0,)
