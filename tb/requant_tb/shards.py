@@ -70,13 +70,16 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     diagnosis: Diagnosis | None = None,
+    size: int = SHARD,
 ) -> Tally:
     """Check `count` constructed cases, or stop at the first batch that fails.
 
     `jobs` processes share the work, one for each core by default. `diagnosis` is only forked.
+    `size` is that of a shard, and so helps to decide the cases.
     """
-    shard = _Shard(design, usage, bulk.compile_design(design).read_bytes(), count, seed, diagnosis)
-    numbers = range(-(-count // SHARD))
+    program = bulk.compile_design(design).read_bytes()
+    shard = _Shard(design, usage, program, count, size, seed, diagnosis)
+    numbers = range(-(-count // size))
     jobs = min(jobs or workers.cores(), len(numbers))
     tally = Tally(diagnosis=diagnosis and diagnosis.fork())
     with (
@@ -101,6 +104,7 @@ class _Shard:
     usage: Usage
     program: bytes = field(repr=False)
     count: int  # of the whole run
+    size: int
     seed: int
     diagnosis: Diagnosis | None
 
@@ -112,7 +116,7 @@ class _Shard:
     def _run(self, number: int, plusargs: list[str]) -> Tally:
         rng = np.random.default_rng([self.seed, number])
         tally = Tally(diagnosis=self.diagnosis and self.diagnosis.fork())
-        count = min(SHARD, self.count - number * SHARD)
+        count = min(self.size, self.count - number * self.size)
         with self._started(powered_up(self.design, rng), plusargs) as simulator:
             for batch, traffic in self._batches(count, rng):
                 tally.play(simulator, batch, traffic)

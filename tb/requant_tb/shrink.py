@@ -75,7 +75,7 @@ def shrink(failure: Failure, design: Design, play: Play) -> Failure | None:
     None if `play` does not show the failure at all.
     """
     traffic = failure.traffic
-    calm = Traffic(hold=min(traffic.hold, 1), reset_clocks=traffic.reset_clocks)
+    calm = traffic._replace(idle=0, stall=0, lazy=False, abandon=False, hold=min(traffic.hold, 1))
 
     def attempt(batch: Batch, pattern: Traffic) -> Failure | None:
         return scoreboard.compare(batch, play(batch, pattern), pattern)

@@ -29,11 +29,12 @@ class Usage:
     shared: tuple[str, ...] = ()  # operands that are the same in every lane
     reset_clocks: int = 1
     lazy: bool = True  # it offers a result without waiting for ready
+    setup: int = 0  # clocks from a change of held operands to the next beat
 
     def traffic(self) -> Traffic:
         """Full rate, for cases from `constructed`."""
         hold = 1 if "acc" in self.held else HOLD * bool(self.held)
-        return Traffic(hold=hold, reset_clocks=self.reset_clocks)
+        return Traffic(hold=hold, reset_clocks=self.reset_clocks, setup=self.setup)
 
     def rough_traffic(self, seed: int) -> list[Traffic]:
         """Each pattern of idles and back-pressure that the design has to stand."""

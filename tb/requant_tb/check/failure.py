@@ -34,7 +34,8 @@ def explain(target: Target, tally: Tally, trigger: str, replay: str) -> Explanat
     if not finding and len(failure.batch) <= RECORDED * design.lanes:
         finding = debug.record(design, failure)  # shrinking wears off a fault of the power-up
     small = finding.failure if finding and finding.failure else failure
-    parts = [failure.summary + f"\nIt takes {trigger}." * bool(trigger)]
+    alone = small.is_value and len(small.batch) == design.lanes
+    parts = [failure.summary * (not alone), f"It takes {trigger}." * bool(trigger)]
     case = small.batch.case(small.index) if small.is_value else None
     if case:
         parts.append(f"At the design's ports: {at_ports(target, case)}")
@@ -47,7 +48,6 @@ def explain(target: Target, tally: Tally, trigger: str, replay: str) -> Explanat
         failure.is_value
         and not failure.batch.multiplier[wrong(failure.batch, failure.observed)].any()
     )
-    alone = len(small.batch) == design.lanes
     return Explanation(
         "\n\n".join(filter(None, parts)),
         case if alone else None,

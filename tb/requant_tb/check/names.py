@@ -18,11 +18,12 @@ _RESET = r"(a|s|n|p|h|i|sys)?(rst|reset)(n|b|l|x|ni)?"
 _DATA = r"t?data(in|out)?|din|dout|value|val|result|res|payload|bits"
 # Words that say only which way a port goes, or how it is stored.
 _FILLER = r"i|o|in|out|inp|input|output|io|s|axis|cfg|reg|r|d|vec|flat|int|signed|pipe|ap|n"
+_FLAG = r"err|error|sat|saturated|ovf|overflow|dbg|debug|t?last|busy|idle"
 _SIDEBAND = (
-    r"t?(id|user|keep|strb|dest|last)|idx|index|tag|meta|mask|count|cnt|addr|sel|len|ch|chan|channel"
-    r"|err|error|flags?|status|state|sat|saturated|ovf|overflow|dbg|debug|we|wr|load"
+    r"t?(id|user|keep|strb|dest)|idx|index|tag|meta|mask|count|cnt|addr|sel|len|flags?|status|state"
+    rf"|we|wr|load|{_FLAG}"
 )
-_OTHER_STREAM = r"cfg|config|params?|prm|bias|scale|mult|shift|weights?|wr|aw|ar|w|b|axil?"
+_OTHER_STREAM = r"cfg|config|params?|prm|bias|scale|mult|shift|weights?|wr|axil?"
 
 # The first role with a word that matches wins: `relu_max` is a bound, `scale_shift` a shift.
 _OPERANDS = {
@@ -45,8 +46,9 @@ _OUTPUT_FLAGS = {"out_valid": _VALID, "in_ready": _READY, "done": r"done|finish(
 
 
 def words(name: str) -> list[str]:
-    """`iAccData0` and `i_acc_data_0` are both i, acc, data."""
-    return [each.lower() for each in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    """`iAccData0` and `i_acc_data_0` are both i, acc, data. `RSTn` is one word."""
+    found = re.findall(r"[A-Z]+Tn|[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
+    return [each.lower() for each in found]
 
 
 def has(name: str, pattern: str) -> bool:
@@ -66,6 +68,7 @@ def role(pin: Pin) -> str | None:
             return None if has(name, _OTHER_STREAM) else _first(name, _OUTPUT_FLAGS)
         # Any other wide output might be the result, so two of them are a question.
         is_sideband = has(name, _SIDEBAND) and not (has(name, "sat|saturated") and has(name, _DATA))
+        is_sideband |= has(name, "ch|chan|channel") and _only(name, "ch|chan|channel")
         return "out" if pin.width >= 8 and not is_sideband else None
     if has(name, _RELU) and "relu6" not in name.lower().replace("_", "") and pin.width < 8:
         return "relu" if _only(name, f"{_RELU}|{_ENABLE}|do|use|apply|has|is|on|flag|q") else None
@@ -91,6 +94,10 @@ def _operand(name: str, width: int) -> str | None:
 
 def _first(name: str, patterns: dict[str, str]) -> str | None:
     return next((found for found, pattern in patterns.items() if has(name, pattern)), None)
+
+
+def is_unknown_flag(pin: Pin) -> bool:
+    return not pin.port.is_input and pin.width == 1 and not has(pin.name, _FLAG)
 
 
 def is_reset(name: str) -> bool:

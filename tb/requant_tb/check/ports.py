@@ -12,6 +12,7 @@ from requant_tb.check.settings import Settings
 from requant_tb.errors import RequantError
 
 Node = dict[str, Any]
+_TWO_STATE = ("bit", "byte", "shortint", "int", "longint")
 _NOT_BITS = ("real", "shortreal", "realtime", "string", "chandle", "event")
 
 
@@ -20,7 +21,8 @@ class Port(NamedTuple):
     is_input: bool
     width: int  # of all its elements together
     unpacked: int = 0  # the number of elements, if it is an unpacked array
-    descending: bool = False  # of an unpacked array's indices
+    element: str = ""  # and then their type, which a connection has to repeat
+    indices: str = ""
 
 
 class Pin(NamedTuple):
@@ -96,7 +98,15 @@ class _Types:
             )
         # An inout is most often a supply pin. It is asked about, like any input with no role.
         is_input = variable["direction"] != "OUTPUT"
-        port = Port(name, is_input, width, count, is_array and not _ascends(kind["declRange"]))
+        port = Port(name, is_input, width)
+        if is_array:
+            element = self._resolved(kind["refDTypep"])
+            base = "bit" if element.get("keyword") in _TWO_STATE else "logic"
+            port = port._replace(
+                unpacked=count,
+                element=f"{base}{' signed' * bool(element.get('signed'))} [{width // count - 1}:0]",
+                indices=f"[0:{count - 1}]" if _ascends(kind["declRange"]) else f"[{count - 1}:0]",
+            )
         return self._parts(Pin(name, port, 0, width), kind)
 
     def _parts(self, pin: Pin, kind: Node) -> Iterator[Pin]:

@@ -12,7 +12,7 @@ from requant_tb import shifts, stimulus
 from requant_tb.batch import OPERANDS, Batch
 from requant_tb.check.target import Target
 from requant_tb.check.wiring import Wiring
-from requant_tb.drivers import Observed, bulk
+from requant_tb.drivers import Fault, bulk
 from requant_tb.errors import RequantError
 from requant_tb.stimulus.draw import between
 
@@ -26,19 +26,19 @@ class Silent(RequantError):
 
 
 def measure(wiring: Wiring) -> Target:
-    settings = wiring.settings
+    settings, wiring = wiring.settings, replace(wiring, latency=0, zero_extended=False)
     if wiring.timing == "fixed latency":
         latency = _latency(Target(wiring)) if settings.latency is None else settings.latency
         wiring = replace(wiring, latency=latency)
-    elif settings.latency and wiring.timing != "fixed latency":
+    elif settings.latency:
         raise RequantError(
             f"--latency is for a clocked design with no valid; this is {wiring.timing}"
         )
     target = Target(wiring)
     with bulk.simulator(target.design) as simulator:
         sample = stimulus.constructed(target.design.space, CASES)
-        out = replace(target.usage, held=OPERANDS).play(simulator, sample).out
-        if not len(out):
+        out, _, fault = replace(target.usage, held=OPERANDS).play(simulator, sample)
+        if fault is Fault.HANG and not len(out):
             raise _silent(wiring, "gives no result")
         held = set(_held(target, simulator) if settings.held is None else settings.held)
     if held & set(BOUNDS):  # a ReLU's flag is worked out from the low bound and the zero point
@@ -46,7 +46,8 @@ def measure(wiring: Wiring) -> Target:
     bits = wiring.type_bits
     if wiring.bits("out") > bits and settings.dtype != "uint8" and not wiring.pins["out"].signed:
         wiring = replace(
-            wiring, zero_extended=out.min() >= 0 and int(out.max()).bit_length() == bits
+            wiring,
+            zero_extended=out.min(initial=0) >= 0 and int(out.max(initial=0)).bit_length() == bits,
         )
     return Target(wiring, tuple(role for role in wiring.pins if role in held))
 
@@ -55,7 +56,7 @@ def _silent(wiring: Wiring, symptom: str) -> Silent:
     guess = ", ".join(f"{role}={pin.name}" for role, pin in wiring.pins.items())
     return Silent(
         f"{wiring.settings.top} never answers: it {symptom}.\n"
-        f"Check the roles (--port), the tied pins and the reset (--reset-active): {guess}"
+        f"Check the tied pins, --reset-active, and the roles (--port ROLE=NAME or none): {guess}"
     )
 
 
@@ -119,7 +120,7 @@ def resembles(target: Target, built: Target | None = None, batch: Batch | None =
     at_port = shifts.from_model(batch.shift, target.wiring.shift_style)
     sent = batch.replace(shift=shifts.to_model(at_port, built.wiring.shift_style))
     with bulk.simulator(built.design) as simulator:
-        observed: Observed = built.usage.play(simulator, sent, rough=True)
+        observed = built.usage.play(simulator, sent, rough=True)
     if observed.fault or len(observed.out) != len(batch) or not len(batch):
         return False
     return bool(np.mean(abs(observed.out.astype(np.int64) - batch.expected()) <= 2) > 0.9)

@@ -125,6 +125,12 @@ def _other_readings(wiring: Wiring) -> Iterator[tuple[Settings, str, str]]:
         yield from moved("{} starts one case at a time", start="in_valid", done="out_valid")
     if "zero_point" in pins and wiring.bits("zero_point") > 16:
         yield from moved("{} is added before the multiply", bias="zero_point")
+    for pin in wiring.ignored:
+        if pin.width == 1 and names.has(pin.name, "busy") and wiring.timing == "valid only":
+            other = replace(settings, ports={**settings.ports, "in_ready": pin.name})
+            yield other, f"beats wait for {pin.name}", option("port", "in_ready", pin.name)
+    if "clock" in pins and "start" not in pins and not settings.setup:
+        yield replace(settings, setup=4), "its parameters are set some clocks ahead", "--setup 4"
     doubtful = [role for role in pins if role in OPERANDS[1:] and wiring.could_be_either(role)]
     if doubtful and settings.shared is None:
         for flipped in dict.fromkeys([tuple(doubtful), *((role,) for role in doubtful)]):

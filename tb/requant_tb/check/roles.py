@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from requant_tb.check import names
@@ -30,31 +30,40 @@ def assign(pins: Sequence[Pin], settings: Settings) -> Roles:
     for role in settings.ports:
         if role not in names.ROLES:
             raise RequantError(f"--port {role}: choose a role from {', '.join(names.ROLES)}")
-    roles = {role: _take(free, pins, name) for role, name in settings.ports.items()}
+    named = {role: name for role, name in settings.ports.items() if name != "none"}
+    roles = {role: _take(free, pins, name) for role, name in named.items()}
     ties = {_take(free, pins, name): value for name, value in settings.ties.items()}
     _check(roles, ties)
 
     questions, disputed = [], []
     guesses = {pin: names.role(pin) for pin in free}
     for role in names.ROLES:
-        fitting = [pin for pin in free if guesses[pin] == role and role not in roles]
+        fitting = [pin for pin in free if guesses[pin] == role and role not in settings.ports]
         if len(fitting) == 1:
             roles[role] = fitting[0]
         elif fitting:
             disputed += [role, *fitting]
             options = " or ".join(option("port", role, pin.name) for pin in fitting)
             questions.append(f"Which port is {role}? Add {options}")
-    _pair_handshakes(roles, free, settings)
+    _pair_handshakes(roles, free, named)
 
     free = [pin for pin in free if pin not in roles.values()]
     needed = {"acc": "", "out": ""}
-    needed |= {other: f", which {role} needs" for role in roles for other in _NEEDS.get(role, ())}
+    needed |= {other: role for role in roles for other in _NEEDS.get(role, ())}
     if "in_ready" in roles and "start" not in roles:
-        needed["out_valid"] = ", which in_ready needs"
-    for role, why in needed.items():
+        needed["out_valid"] = "in_ready"
+    for role, partner in needed.items():
         if role not in roles and role not in disputed:
-            questions.append(f"No port looks like {role}{why}. Add --port {role}=NAME")
+            instead = f", or --port {partner}=none to do without its partner" * bool(partner)
+            questions.append(f"No port looks like {role}. Add --port {role}=NAME{instead}")
+    has_no_valid = "in_valid" in roles and "out_valid" not in (*roles, *disputed, *settings.ports)
     for pin in free:
+        # Left open, a valid with an odd name would go unchecked.
+        if has_no_valid and names.is_unknown_flag(pin):
+            questions.append(
+                f"Does {pin.name} mark a result? Add {option('port', 'out_valid', pin.name)}, "
+                "or --port out_valid=none"
+            )
         if pin.port.is_input and pin not in disputed:
             questions.append(
                 f"What drives the input {pin.name} ({pin.width} bit{'s' * (pin.width > 1)})? "
@@ -70,20 +79,20 @@ def option(name: str, key: str, value: object) -> str:
     return f"--{name} {shlex.quote(f'{key}={value}')}"
 
 
-def _pair_handshakes(roles: dict[str, Pin], free: Sequence[Pin], settings: Settings) -> None:
+def _pair_handshakes(roles: dict[str, Pin], free: Sequence[Pin], named: Collection[str]) -> None:
     """`start` and `valid_out` are start and done; `valid` and `done` are a pair of valids."""
 
     def move(old: str, new: str) -> None:
-        if old in roles and old not in settings.ports and new not in roles:
+        if old in roles and old not in named and new not in roles:
             roles[new] = roles.pop(old)
 
     def drop(*others: str) -> None:
-        for role in set(others) - set(settings.ports):
+        for role in set(others) - set(named):
             roles.pop(role, None)
 
-    if "in_valid" in roles and "start" not in settings.ports and "done" not in settings.ports:
+    if "in_valid" in roles and "start" not in named and "done" not in named:
         drop("start")
-    elif "done" in settings.ports:
+    elif "done" in named:
         move("in_valid", "start")
         move("enable", "start")
     if "start" in roles:

@@ -30,6 +30,7 @@ class Settings:
     latency: int | None = None
     lanes: int | None = None
     held: tuple[str, ...] | None = None
+    setup: int = 0
     shared: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:

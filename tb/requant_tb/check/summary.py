@@ -30,13 +30,14 @@ def headline(verdict: Verdict) -> str:
         terms.append(f"shift style {wiring.shift_style}")
     if target.held:
         terms.append(f"{' '.join(target.held)} held until it drains")
+        terms += [f"and set {settings.setup} clocks ahead"] * bool(settings.setup)
     return f"{settings.top} {line}" + f", with {', '.join(terms)}" * bool(terms)
 
 
 def _diagnosis(verdict: Verdict) -> str:
     finding, explanation = verdict.finding, verdict.explanation
     if explanation and not finding.evidence.mismatches:
-        return "Diagnosis: the fault is in the handshake."
+        return "\n".join(["Diagnosis: the fault is in the handshake.", *explanation.hints])
     hints = explanation.hints if explanation and not finding.candidates else []
     return "\n".join([str(finding), *hints])
 

@@ -51,6 +51,7 @@ class Target:
             shared=_operands(wiring.shared),
             reset_clocks=FLUSH_CLOCKS if flushed or "start" in pins else RESET_CLOCKS,
             lazy="out_ready" in pins and "in_ready" in pins,
+            setup=wiring.settings.setup,
         )
 
     def timing(self) -> str:

@@ -10,7 +10,7 @@ from requant_tb.check.ports import Pin
 from requant_tb.check.settings import Settings
 from requant_tb.errors import RequantError
 
-MOST_LANES = 1024
+MOST_LANES = 256
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class Wiring:
 
     @property
     def shift_style(self) -> str:
-        pin = self.pins.get("shift")
+        tied = (pin for pin in self.ties if names.role(pin) == "shift")
+        pin = self.pins.get("shift") or next(tied, None)
         if style := self.settings.shift_style or (pin and names.shift_style(pin.name)):
             return style
         return "right" if pin and not pin.signed else "left"
@@ -67,14 +68,14 @@ def wire(pins: list[Pin], settings: Settings) -> Wiring:
     bits = 8 * np.dtype(settings.dtype).itemsize
     lanes = _lanes(found.pins["acc"], found.pins["out"], bits, settings)
     shared: list[str] = []
-    for role in ("multiplier", "bias", *OPERANDS[3:], "relu"):
+    for role in (*OPERANDS[1:], "relu"):
         if not (pin := found.pins.get(role)) or lanes == 1:
             continue
         choices = _sharing(role, pin, lanes)
         if settings.shared is not None and (role in settings.shared or len(choices) == 2):
             is_shared = role in settings.shared
         elif len(choices) == 2:
-            is_shared = pin.signed or "multiplier" in shared
+            is_shared = pin.signed  # a second look asks about it if this is wrong
         elif choices:
             is_shared = choices[0]
         else:
@@ -95,7 +96,7 @@ def _sharing(role: str, pin: Pin, lanes: int) -> list[bool]:
     least = 4 if role == "shift" else 8
     choices = [True] * (pin.width <= 32 or pin.width == 64)
     if pin.width % lanes == 0 and pin.width // lanes >= least:
-        # Not 32 bits cut into narrow multipliers, nor 64 bits of one when two would do.
+        # Neither 32 bits cut into narrow multipliers, nor one operand of 64 bits.
         if role in ("multiplier", "bias") and pin.width <= 32:
             return choices
         return [False] if pin.width > 32 else [*choices, False]

@@ -87,7 +87,12 @@ def _table(*names: str, metavar: str, help: str) -> Callable[[F], F]:
 
 _OPTIONS: list[Callable[[Any], Any]] = [
     click.option("--top", metavar="NAME", help="The module to check."),
-    _table("--port", "ports", metavar="ROLE=NAME", help="Give a port its role."),
+    _table(
+        "--port",
+        "ports",
+        metavar="ROLE=NAME",
+        help="Give a port its role. With the NAME none, no port has it.",
+    ),
     _table("--tie", "ties", metavar="NAME=VALUE", help="Hold an input at a constant."),
     _table("--param", "params", metavar="NAME=VALUE", help="Set a parameter of the module."),
     _table("--define", "-D", "defines", metavar="NAME[=VALUE]", help="Define a macro."),
@@ -119,6 +124,12 @@ _OPTIONS: list[Callable[[Any], Any]] = [
         metavar="ROLES",
         callback=_roles,
         help="Change these only when it is empty: a list, all or none.  [default: measured]",
+    ),
+    click.option(
+        "--setup",
+        type=click.IntRange(0, 255),
+        default=0,
+        help="Clocks from a change of held operands to the next beat.",
     ),
     click.option("--lanes", type=click.IntRange(1), help="[default: from the widths]"),
     click.option(

@@ -41,7 +41,7 @@ class Simulator:
         shared = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         memory = np.asarray(np.memmap(shared, np.int32, "w+", shape=(len(COLUMNS) + 2, stride)))
         self._columns, self._results = memory[:-2], memory[-2:].reshape(-1, 2)
-        self._log = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._log = stack.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
         self._reply, theirs = os.pipe()
         stack.callback(os.close, self._reply)
         descriptors = shared.fileno(), theirs
@@ -84,6 +84,8 @@ class Simulator:
             self._log.seek(max(self._log.seek(0, os.SEEK_END) - 2000, 0))
             last = self._log.read().decode(errors="replace").splitlines()[-6:]
             raise RequantError("\n".join([f"{self.design.name} stopped the simulation:", *last]))
+        self._log.seek(0)  # a design may print on every clock, and only the last lines matter
+        self._log.truncate()
         beats, code = np.frombuffer(status, np.uint32).tolist()
         return decode(self.design, batch, self._results[: beats * lanes], code)
 

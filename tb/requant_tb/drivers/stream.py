@@ -21,13 +21,13 @@ class Traffic(NamedTuple):
     hold: int = 0  # let the design drain after every so many beats; 0 is never
     reset_clocks: int = 1  # every run starts with a reset
     abandon: bool = False  # stop with beats still in flight, for the next reset to discard
+    setup: int = 0  # clocks that the first beat after each drain is shown before it is valid
 
     def settings(self, beats: int) -> bytes:
         """The player's `settings_i`, lowest byte first."""
         chances = (min(round(256 * chance), 248) for chance in (self.idle, self.stall))
-        return np.array(
-            [beats, self.seed * 0x9E3779B1 % 2**32, *chances, *self[3:]], "<u4"
-        ).tobytes()
+        words = [beats, self.seed * 0x9E3779B1 % 2**32, *chances, self.lazy | self.setup << 8]
+        return np.array([*words, self.hold, self.reset_clocks, self.abandon], "<u4").tobytes()
 
 
 class Fault(enum.Enum):

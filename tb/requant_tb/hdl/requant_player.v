@@ -28,6 +28,7 @@ module requant_player #(
   localparam TAIL = 128;  // clocks to watch for extra results after the last one
 
   reg [31:0] count_q, random_q, idle_q, stall_q, hold_q, resets_q, in_group_q, quiet_q;
+  reg [7:0] setup_q, waited_q;
   reg lazy_q, abandon_q, stalled_q;
   reg [OUT_BITS-1:0] stalled_word_q;
 
@@ -36,6 +37,7 @@ module requant_player #(
   wire [31:0] accepted = fetched_o - {31'd0, offering};
   // Held parameters change only when the design is empty.
   wire must_drain = hold_q != 0 && in_group_q == 0 && received_o != fetched_o;
+  wire must_wait = hold_q != 0 && in_group_q == 0 && waited_q != setup_q;
 
   always @(posedge clk_i) begin
     random_q <= random_q * 32'd1664525 + 32'd1013904223;  // only the high bits are used
@@ -45,6 +47,7 @@ module requant_player #(
       idle_q <= settings_i[64+:32];
       stall_q <= settings_i[96+:32];
       lazy_q <= settings_i[128];
+      {setup_q, waited_q} <= {settings_i[136+:8], 8'd0};
       hold_q <= settings_i[160+:32];
       resets_q <= settings_i[192+:32];
       abandon_q <= settings_i[224];
@@ -61,10 +64,13 @@ module requant_player #(
       if (!offering) begin
         in_valid_o <= 1'b0;
         if (fetched_o != count_q && {24'd0, random_q[31:24]} >= idle_q && !must_drain) begin
-          in_valid_o <= 1'b1;
-          in_word_o  <= word_i;
-          fetched_o  <= fetched_o + 1;
-          in_group_q <= in_group_q + 1 == hold_q ? 0 : in_group_q + 1;
+          in_word_o <= word_i;
+          waited_q  <= must_wait ? waited_q + 8'd1 : 8'd0;
+          if (!must_wait) begin
+            in_valid_o <= 1'b1;
+            fetched_o  <= fetched_o + 1;
+            in_group_q <= in_group_q + 1 == hold_q ? 0 : in_group_q + 1;
+          end
         end
       end
 

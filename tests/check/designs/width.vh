@@ -1,0 +1,1 @@
+`define ACC_BITS 32
