@@ -53,9 +53,13 @@ def opening(target: Target, seed: int) -> tuple[Tally, str]:
 
     all_ones = replace(design, plusargs=("+verilator+rand+reset+1",))
     program = bulk.compile_design(design)
-    for fresh in (all_ones, *(powered_up(design, rng) for _ in range(POWER_UPS - 1))):
+    for number in range(POWER_UPS):
+        fresh = powered_up(design, rng) if number else all_ones
+        # Junk may wear off, so full rate and rough traffic take turns at going first.
+        patterns = [calm, calm._replace(seed=number, idle=0.3, stall=0.5 * usage.stalls)]
         with bulk.simulator(fresh, program=program) as simulator:
-            tally.play(simulator, cases(128), calm)
+            for traffic in patterns[:: -1 if number % 2 else 1]:
+                tally.play(simulator, cases(256), traffic)
         if tally.scoreboard.failure:
             return tally, "a power-up state other than all zeros: it uses a bit that is never set"
     return tally, ""

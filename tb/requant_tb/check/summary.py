@@ -43,7 +43,7 @@ def _diagnosis(verdict: Verdict) -> str:
 
 
 def _proof(verdict: Verdict) -> str:
-    return f"Proof: {verdict.proof}. {verdict.proof_reason}".strip() if verdict.proof else ""
+    return f"Proof ({verdict.proof}): {verdict.proof_reason}" if verdict.proof else ""
 
 
 def _scope(verdict: Verdict) -> list[str]:
@@ -98,7 +98,8 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
 def write_page(verdict: Verdict, path: Path) -> None:
     target, explanation = verdict.target, verdict.explanation
     ports = page.Table(("Role", "Port", "Bits", ""), target.rows())
-    sections = [page.Section("Diagnosis", [page.Preformatted(_diagnosis(verdict))])]
+    diagnosis = page.Section("Diagnosis", [page.Preformatted(_diagnosis(verdict))])
+    sections = []
     if explanation:
         plain = page.Section("Failure", [page.Preformatted(explanation.report)])
         sections.append(page.failure(explanation.folder) if explanation.folder else plain)
@@ -111,4 +112,4 @@ def write_page(verdict: Verdict, path: Path) -> None:
             page.Section("Outside", [f"{_OUTSIDE}.", page.Table(_REGION_HEADERS, verdict.regions)])
         )
     title = f"requant check: {target.design.name}"
-    page.write(path, title, WORDS[verdict.status], headline(verdict), sections)
+    page.write(path, title, WORDS[verdict.status], headline(verdict), sections, summary=diagnosis)
