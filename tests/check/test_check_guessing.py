@@ -131,6 +131,7 @@ GOOD = "module m(input signed [31:0] acc, mult, shift, output [7:0] q); endmodul
         (GOOD.replace("endmodule", "gone u(); endmodule"), [], "'gone'"),
         (GOOD + GOOD, [], "Duplicate declaration of module"),
         (GOOD.replace("input signed [31:0]", "input real"), [], "the port acc is not a vector"),
+        ("interface i; endinterface module m(i bus); endmodule", [], "has an interface port"),
         (GOOD.replace(" mult,", ""), [], "no port has the role multiplier"),
         (GOOD, ["--param", "N=1"], "N"),
         (GOOD, ["--param", "N=1) u(); evil #(1"], "give a number"),

@@ -11,7 +11,7 @@ from requant_tb.batch import Case
 from requant_tb.check.outside import at_ports
 from requant_tb.check.target import Target
 from requant_tb.drivers import bulk
-from requant_tb.scoreboard import Failure, wrong
+from requant_tb.scoreboard import wrong
 from requant_tb.shards import Tally
 
 TYPICAL = 1 << 18
@@ -52,7 +52,7 @@ def explain(target: Target, tally: Tally, trigger: str, replay: str) -> Explanat
         "\n\n".join(filter(None, parts)),
         case if alone else None,
         finding.folder if finding else None,
-        _hints(target, small, alone, trigger, only_dead),
+        _hints(target, alone, trigger, only_dead),
     )
 
 
@@ -72,13 +72,13 @@ def diagnose(target: Target, evidence: diagnosis.Diagnosis) -> diagnosis.Finding
     return finding
 
 
-def _right_shifts(target: Target, failure: Failure) -> str | None:
+def _right_shifts(target: Target) -> str | None:
     """Some designs are meant for some shifts only."""
     design = target.design
     batch = stimulus.constructed(design.space, 1 << 15)
     with bulk.simulator(design) as simulator:
         observed = target.usage.play(simulator, batch)
-    if not failure.is_value or len(observed.out) < len(batch):
+    if len(observed.out) < len(batch):
         return None
     bad = set(batch.shift[wrong(batch, observed)].tolist())
     span = range(design.space.shift[0], design.space.shift[1] + 1)
@@ -89,9 +89,7 @@ def _right_shifts(target: Target, failure: Failure) -> str | None:
     return f"It seems right for some shifts. If it needs no others, add --range shift={low}..{high}"
 
 
-def _hints(
-    target: Target, failure: Failure, alone: bool, trigger: str, only_dead: bool
-) -> list[str]:
+def _hints(target: Target, alone: bool, trigger: str, only_dead: bool) -> list[str]:
     """Ways in which a sound design could have been misread."""
     wiring, hints = target.wiring, []
     if trigger.startswith("idles") and wiring.freezes:
@@ -104,9 +102,9 @@ def _hints(
             "Only a multiplier of 0 fails, which a runtime gives a channel with a tiny scale. "
             f"To leave it out, add --range multiplier={1 << 30}..{(1 << 31) - 1}"
         )
-    elif alone and (hint := _right_shifts(target, failure)):
+    elif alone and (hint := _right_shifts(target)):
         hints.append(hint)
-    elif alone and failure.is_value and wiring.settings.dtype == "int8":
+    elif alone and wiring.settings.dtype == "int8":
         if wiring.bits("out") >= 16:
             hints.append("If its results are not int8, add --dtype")
         elif not wiring.pins["out"].signed:

@@ -13,6 +13,7 @@ from requant_tb.errors import RequantError
 
 Node = dict[str, Any]
 _TWO_STATE = ("bit", "byte", "shortint", "int", "longint")
+_WRAP = "Check a small wrapper that has plain ports."
 _NOT_BITS = ("real", "shortreal", "realtime", "string", "chandle", "event")
 
 
@@ -53,18 +54,16 @@ def read(settings: Settings) -> list[Pin]:
             # Of two modules with one name Verilator would take the first, perhaps the wrong one.
             build.run(command, ["-Werror-MODDUP", *settings.flags()], settings.sources())
         except RequantError as error:
-            if "--top-module" not in str(error):
-                raise
-            raise RequantError(_no_such_module(settings)) from None
+            if "--top-module" in str(error):
+                raise RequantError(_no_such_module(settings)) from None
+            if "Interfaced port on top level" in str(error):
+                raise RequantError(f"{settings.top} has an interface port. {_WRAP}") from None
+            raise
         netlist = json.loads(tree.read_text(errors="replace"))
     types = _Types(netlist)
     top = next(each for each in netlist["modulesp"] if each["type"] == "MODULE")
     ports = [each for each in top.get("stmtsp", []) if each["type"] == "VAR"]
-    return [pin for each in ports if _is_port(each) for pin in types.pins(each)]
-
-
-def _is_port(variable: Node) -> bool:
-    return bool(variable["direction"] != "NONE" or variable["varType"] == "IFACEREF")
+    return [pin for each in ports if each["direction"] != "NONE" for pin in types.pins(each)]
 
 
 def _no_such_module(settings: Settings) -> str:
@@ -93,8 +92,7 @@ class _Types:
         )
         if not width:
             raise RequantError(
-                f"the port {name} is not a vector, a packed struct or an array of those. "
-                "Check a small wrapper that has plain ports."
+                f"the port {name} is not a vector, a packed struct or an array of those. {_WRAP}"
             )
         # An inout is most often a supply pin. It is asked about, like any input with no role.
         is_input = variable["direction"] != "OUTPUT"
