@@ -124,6 +124,9 @@ class Aig(Logic[int]):
     def multiply(self, a: Sequence[int], b: Sequence[int]) -> Word:
         if max(*a, *b) <= TRUE:
             return constant(number(a) * number(b), len(a))
+        for factor, other in (a, b), (b, a):
+            if max(factor) <= TRUE and sum(factor) <= 1:  # 0, or a power of two
+                return (*constant(0, [*factor, TRUE].index(TRUE)), *other)[: len(a)]
         product = Product(tuple(a), tuple(b))
         if product not in self.products:
             self.products[product] = tuple(self.new(product.a + product.b) for _ in a)

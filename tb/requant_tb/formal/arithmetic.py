@@ -1,31 +1,21 @@
 """Prove that a function of one beat, as gates, equals the golden model on a whole space."""
 
-import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import z3
 
-from requant import DTYPES, ROUNDINGS, schemes
+from requant import DTYPES, ROUNDINGS
 from requant.arguments import limits
 from requant.engine.source import interpreted
-from requant.engine.term import Term, bounds, variable, width
+from requant.engine.term import Term, width
+from requant.primitives import maximum
 from requant_tb.batch import OPERANDS, Batch, Case
 from requant_tb.design import Design
 from requant_tb.formal import product, smt, taps
-from requant_tb.formal.aig import (
-    FALSE,
-    TRUE,
-    Aig,
-    Patterns,
-    Word,
-    constant,
-    extend,
-    number,
-    transpose,
-)
+from requant_tb.formal.aig import TRUE, Aig, Patterns, Word, constant, extend, number, transpose
 from requant_tb.formal.outcome import Deadline, GaveUp
+from requant_tb.formal.specification import Specification
 from requant_tb.formal.symbolic import bitvectors, resize
 from requant_tb.stimulus import Space, constructed
 
@@ -33,29 +23,12 @@ _SAMPLES = 256
 _SEARCH_SECONDS = 10
 
 
-def pieces(space: Space) -> Iterator[Space]:
-    """Spaces with one rounding, one type and plain ranges, that together make up this one."""
-    for rounding, dtype in itertools.product(space.roundings, space.dtypes):
-        low, high = limits(dtype)
-        typed: dict[str, Any] = {
-            name: (max(getattr(space, name)[0], low), min(getattr(space, name)[1], high))
-            for name in ("zero_point", "min", "max")
-        }
-        piece = replace(space, roundings=(rounding,), dtypes=(dtype,), dead_channels=False, **typed)
-        if all(least <= most for least, most in typed.values()):
-            yield piece
-            if space.dead_channels:
-                yield replace(piece, multiplier=(0, 0), shift=(space.dead_shift,) * 2)
-
-
-class Problem:
-    """One piece of a space, and the model on it."""
+class Problem(Specification):
+    """A specification, with leaves in a graph for its inputs."""
 
     def __init__(self, aig: Aig, design: Design, space: Space) -> None:
-        self.aig, self.design, self.space = aig, design, space
-        (self.rounding,), (self.dtype,) = space.roundings, space.dtypes
-        self.inputs = {name: variable(name, *getattr(space, name)) for name in OPERANDS}
-        self.steps = self._steps(self.rounding)
+        super().__init__(space)
+        self.aig, self.design = aig, design
         self.samples = constructed(space, _SAMPLES)
         self.columns = {
             "rounding": constant(ROUNDINGS.index(self.rounding), 32),
@@ -72,14 +45,14 @@ class Problem:
 
     def counterexample(self, out: Word, deadline: Deadline) -> Case | None:
         """A case for which the 64 bits of `out` are wrong, or None if there can be none."""
-        whole = [*self._allowed({}), self._wrong(out, self.meanings, {})]
+        whole = [*self.allowed(), self._wrong(out, self.meanings, {})]
         if not (cut := self._cut(out, deadline)):
             return self._search(out, whole, None, deadline)
-        if hint := smt.solve([*self._allowed({}), cut.differ], deadline):  # noqa: SIM102
-            if case := self._search(out, [*whole, cut.differ], hint, deadline):
-                return case
+        hint = smt.solve([*self.allowed(), cut.differ], deadline)
+        if hint and (case := self._search(out, [*whole, cut.differ], hint, deadline)):
+            return case
         given = {id(self.steps.product): cut.product}
-        rest = [*self._allowed(given), *cut.facts]
+        rest = [*self.allowed(cut.product), *cut.facts]
         rest += [z3.Not(cut.differ)] if hint else []
         meanings = self.meanings | cut.meanings
         given |= self._unclamped(cut.word, meanings, given, rest, deadline)
@@ -91,49 +64,23 @@ class Problem:
     def alike(self, a: Word, b: Word, deadline: Deadline) -> bool:
         """True if two results are quickly proved equal. False says nothing."""
         differ = self.aig.some(map(self.aig.differ, self._scored(a), self._scored(b)))
-        if differ == FALSE or not (cut := self._cut((differ,), deadline)):
-            return differ == FALSE
+        if not differ or not (cut := self._cut((differ,), deadline)):
+            return not differ
         bit = smt.formula(self.aig, cut.word, self.meanings | cut.meanings)
         ways = [cut.differ], [*cut.facts, bit == 1]
-        return not any(smt.solve([*self._allowed({}), *way], deadline) for way in ways)
+        return not any(smt.solve([*self.allowed(), *way], deadline) for way in ways)
 
     def possible(self, condition: int, deadline: Deadline) -> bool:
         bit = smt.formula(self.aig, [condition], self.meanings)
-        return smt.solve([*self._allowed({}), bit == 1], deadline) is not None
+        return smt.solve([*self.allowed(), bit == 1], deadline) is not None
 
     def covered(self, out: Word, deadline: Deadline) -> bool:
-        """Whether the assumptions leave a case on which design and model agree: if possible, one
-        whose result is neither saturated nor clamped."""
-        steps = self.samples.trace()
-        plain = (steps.saturated == 0) & (steps.clamped == 0) & (steps.scaled != 0)
-        case = self.samples.case(int(plain.argmax()))
+        """Whether the assumptions admit a case, and gates and formula both match Python on it."""
+        case = self.samples.case(0)
         terms = bitvectors([*self.inputs.values(), self.steps.out])
         pinned = [x == n for x, n in zip(terms, (*case[:-2], case.trace().out), strict=True)]
         right = z3.Not(self._wrong(out, self.meanings, {}))
-        return smt.solve([*self._allowed({}), *pinned, right], deadline) is not None
-
-    def _steps(self, rounding: str) -> Any:
-        return schemes.steps(schemes.SCHEMES[rounding], self.dtype, *self.inputs.values())
-
-    def _allowed(self, given: Mapping[int, Any]) -> list[Any]:
-        """`Space.contains`, as a formula."""
-        values = [resize(each, 33) for each in bitvectors([*self.inputs.values()])]
-        *_, zero_point, low, high = values
-        facts = [low <= high]
-        for value, (least, most) in zip(values, map(bounds, self.inputs.values()), strict=True):
-            facts += [least <= value, value <= most]
-        if self.space.relu:
-            facts.append(z3.Or(low == limits(self.dtype)[0], low == zero_point))
-        if not self.space.overflow:
-            double = self._steps("double")
-            if given and self.rounding == "single" and double.product is not self.steps.product:
-                # While the left shift does not wrap, it commutes with the multiply.
-                left = z3.If(values[3] > 0, values[3], 0)
-                moved = resize(given[id(self.steps.product)], 64) << resize(left, 64)
-                given = {**given, id(double.product): resize(moved, width(double.product))}
-            wraps = double.bias_wrapped, double.shift_wrapped, double.offset_wrapped
-            facts += [each == 0 for each in bitvectors(wraps, given)]
-        return facts
+        return smt.solve([*self.allowed(), *pinned, right], deadline) is not None
 
     def _wrong(self, out: Word, meanings: Mapping[Word, Any], given: Mapping[int, Any]) -> Any:
         value, saturated = bitvectors([self.steps.out, self.steps.saturated], given)
@@ -186,10 +133,20 @@ class Problem:
         term = self.steps.product
         if not isinstance(term, Term) or term.op != "*":
             return None
-        operands = interpreted(term.args, OPERANDS, arrays=())
-        samples = [*zip(*(operands(*case[:-2]) for case in self.samples), strict=True)]
-        found = taps.find(self.aig, out, self._patterns(self.samples), samples)
-        return product.cut(self.aig, out, term, found, self.meanings, deadline)
+        patterns = self._patterns(self.samples)
+        sizes = [maximum(maximum(x, -x), 0) for x in term.args]  # some designs multiply these
+        for made in term, sizes[0] * sizes[1]:
+            if not isinstance(made, Term) or made.op != "*":
+                break
+            operands = interpreted(made.args, OPERANDS, arrays=())
+            samples = [*zip(*(operands(*case[:-2]) for case in self.samples), strict=True)]
+            found = taps.find(self.aig, out, patterns, samples)
+            if cut := product.cut(self.aig, out, made, found, self.meanings, deadline):
+                if made is term:
+                    return cut
+                (a, b), size = bitvectors(term.args), resize(cut.product, width(term))
+                return cut._replace(product=z3.If((a < 0) == (b < 0), size, -size))
+        return None
 
     def _search(
         self, out: Word, facts: Sequence[Any], hint: smt.Model | None, deadline: Deadline
@@ -198,12 +155,8 @@ class Problem:
         if hint and self._is_wrong(out, case := self._case(hint)):
             return case
         (m,), (low, high) = bitvectors([self.inputs["multiplier"]]), self.space.multiplier
-        guesses = [
-            1 << max(high.bit_length() - 1, 0),
-            self._case(hint or smt.Model({})).multiplier,
-            high,
-            low,
-        ]
+        power = 1 << max(high.bit_length() - 1, 0)
+        guesses = power, self._case(hint).multiplier if hint else high, high, low
         for guess in dict.fromkeys(x for x in guesses if low <= x <= high and low < high):
             try:
                 short = Deadline(min(_SEARCH_SECONDS, deadline.left()))

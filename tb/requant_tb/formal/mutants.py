@@ -73,13 +73,19 @@ def _top(rtl: Path, config: unit.Config, lanes: int, channels: int, deadline: De
         return _SAME
     build = f"with LANES={lanes} and CHANNELS={channels}"
 
-    def differ(free_lanes: int, *names: str) -> bool:
-        bus = axi.Bus(old, config, free_lanes, {})
-        aig, ports = bus.aig, new.build(bus.aig, bus.inputs, bus.forced, bus.power_up)
-        pairs = (pair for name in names for pair in zip(bus.ports[name], ports[name], strict=True))
-        return bus.can(aig.some(aig.differ(*pair) for pair in pairs), deadline)
+    def compare(free_lanes: int) -> tuple[axi.Bus, dict[str, int]]:
+        """The mutant, and the signals that say where it differs from the original."""
+        bus = axi.Bus(new, config, free_lanes, {})
+        aig, ports = bus.aig, old.build(bus.aig, bus.inputs, bus.forced, bus.power_up)
+        return bus, {x: aig.some(map(aig.differ, bus.ports[x], ports[x])) for x in ports}
 
     # Lanes that get the same operands need not be looked into, which is far quicker.
-    if differ(lanes, "operands_o", "seen_o") and differ(0, "seen_o"):
-        return Outcome("refuted", f"an output can differ from the original's, {build}")
+    for free_lanes in lanes, 0:
+        bus, differ = compare(free_lanes)
+        if bus.can(differ["seen_o"], deadline):
+            return Outcome("refuted", f"an output can differ from the original's, {build}")
+        if not free_lanes or not bus.can(differ["operands_o"], deadline):
+            break
+    if rule := bus.broken_rule("queue", deadline):  # so the same beats also leave the FIFO
+        raise GaveUp(f"{rule}, {build}")
     return Outcome("proved", f"{_EQUIVALENT.reason}, {build}")

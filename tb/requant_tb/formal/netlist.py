@@ -1,22 +1,23 @@
 """Read Verilog with Yosys, and put its logic in a graph.
 
-Yosys optimises nothing here, because it would choose values for X and for registers that have no
+Yosys is not left to optimise, because it would choose values for X and for registers that have no
 reset. Every X and undriven wire becomes a free input instead.
 """
 
+import itertools
 import json
 import re
+import shlex
 import shutil
-import subprocess
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
 from requant_tb import paths, tools
 from requant_tb.formal.aig import FALSE, TRUE, Aig, Register, Word, extend
-from requant_tb.formal.outcome import GaveUp
+from requant_tb.formal.outcome import Deadline, GaveUp
 
 HDL = Path(__file__).resolve().parent / "hdl"
 
@@ -28,28 +29,36 @@ _SCRIPT = """
     techmap -max_iter 1 -map undefined.v
     setundef -undriven -anyseq
     async2sync; dffunmap; opt_clean
-    techmap t:* t:$mul %d; aigmap; setundef -undriven -anyseq; opt_clean
+    techmap t:* t:$mul %d; aigmap t:$_XNOR_; setundef -undriven -anyseq; opt_clean
+    setattr -unset src -unset hdlname w:* t:$_AND_ t:$_OR_ t:$_XOR_ t:$_NOT_ t:$_MUX_
     write_json netlist.json
 """
-_INPUTS = {"$_AND_": "AB", "$_NOT_": "A", "$mul": "AB", "$anyseq": "", "$_DFF_P_": ""}
+_GATES: dict[str, tuple[str, Callable[..., int]]] = {
+    "$_NOT_": ("A", Aig.invert),
+    "$_AND_": ("AB", Aig.both),
+    "$_OR_": ("AB", Aig.either),
+    "$_XOR_": ("AB", Aig.differ),
+    "$_MUX_": ("SBA", Aig.choose),
+}
+_INPUTS = {kind: pins for kind, (pins, _) in _GATES.items()}
+_INPUTS |= {"$mul": "AB", "$anyseq": "", "$_DFF_P_": ""}
 
 Forced = Mapping[str, Mapping[int, int]]  # literals for bits of nets, by name and position
 Bit = int | str  # Yosys's number for a wire, or "0" or "1"
 
 
 class Netlist:
-    def __init__(self, top: str, sources: Sequence[Path], flags: Sequence[str] = ()) -> None:
-        words = [*_absolute(flags), *(str(source.resolve()) for source in sources)]
+    def __init__(
+        self, top: str, sources: Sequence[Path], flags: Sequence[str] = (), seconds: float = 600
+    ) -> None:
         with tempfile.TemporaryDirectory(dir=paths.cache("work")) as scratch:
             work = Path(scratch)
-            quoted = ('"' + re.sub(r'(["\\])', r"\\\1", word) + '"' for word in words)
-            (work / "sources.f").write_text("\n".join(quoted), "utf-8")
+            (work / "sources.f").write_text("\n".join(_arguments(sources, flags, work)), "utf-8")
             (work / "read.ys").write_text(_SCRIPT.format(slang=_SLANG, top=top))
             shutil.copy(HDL / "undefined.v", work)
-            command = [tools.require("yosys"), "read.ys"]
-            done = subprocess.run(command, cwd=work, capture_output=True, errors="replace")
+            done = Deadline(seconds).run([tools.require("yosys"), "read.ys"], work)
             if done.returncode:
-                errors = re.findall(r".*error:.*", done.stdout + done.stderr, re.IGNORECASE)
+                errors = re.findall(r"[^/\n]*error:.*", done.stdout + done.stderr, re.IGNORECASE)
                 raise GaveUp(f"Yosys cannot read the design: {''.join(errors[:1])}")
             self._module = json.loads((work / "netlist.json").read_bytes())["modules"][top]
 
@@ -115,13 +124,18 @@ class Netlist:
         return {bit: power_up.setdefault(names[bit], aig.new()) for bit in registers} | initial
 
 
-def _absolute(flags: Sequence[str]) -> list[str]:
-    """Yosys runs in another folder, so the folders that a simulator's flags name must be whole."""
-    words = []
-    for before, flag in zip(["", *flags], flags, strict=False):
-        prefix = "" if before == "-y" else next(filter(flag.startswith, ("-I", "+incdir+")), None)
-        words.append(flag if prefix is None else f"{prefix}{Path(flag[len(prefix) :]).resolve()}")
-    return words
+def _arguments(sources: Sequence[Path], flags: Sequence[str], work: Path) -> Iterator[str]:
+    """Paths go through links, since the reader would expand a `$` or a `*` in them."""
+
+    def link(number: int, path: Path) -> str:
+        (work / f"link{number}{path.suffix}").symlink_to(path.resolve())
+        return f"link{number}{path.suffix}"
+
+    for number, flag in enumerate(flags):
+        if flag.startswith("-I"):
+            flag = f"-I{link(number, Path(flag[2:]))}"
+        yield shlex.quote(flag)
+    yield from itertools.starmap(link, enumerate(sources, len(flags)))
 
 
 def _drivers(cells: Iterable[Any], clock: list[Bit]) -> dict[Bit, Any]:
@@ -154,15 +168,12 @@ def _operands_first(drivers: Mapping[Bit, Any]) -> list[Bit]:
 def _output(aig: Aig, cell: Any, bit: Bit, values: Mapping[Bit, int]) -> int:
     pins = cell["connections"]
     operands = [[values[each] for each in pins[pin]] for pin in _INPUTS[cell["type"]]]
-    match cell["type"]:
-        case "$_AND_":
-            return aig.both(operands[0][0], operands[1][0])
-        case "$_NOT_":
-            return aig.invert(operands[0][0])
-        case "$mul":
-            signed = all(int(cell["parameters"][f"{pin}_SIGNED"], 2) for pin in "AB")
-            a, b = (extend(word, len(pins["Y"]), signed) for word in operands)
-            return aig.multiply(a, b)[int(pins["Y"].index(bit))]
+    if cell["type"] in _GATES:
+        return _GATES[cell["type"]][1](aig, *(word[0] for word in operands))
+    if cell["type"] == "$mul":
+        signed = all(int(cell["parameters"][f"{pin}_SIGNED"], 2) for pin in "AB")
+        a, b = (extend(word, len(pins["Y"]), signed) for word in operands)
+        return aig.multiply(a, b)[int(pins["Y"].index(bit))]
     literal = aig.new()
     if cell["type"] == "$anyseq":
         aig.undefined.add(literal)

@@ -1,7 +1,9 @@
 """What a proof can end in."""
 
+import subprocess
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from requant_tb.batch import Batch
@@ -30,6 +32,14 @@ class Deadline:
         if (left := self._end - time.monotonic()) <= 0:
             raise self.missed()
         return left
+
+    def run(self, command: list[str], folder: Path) -> subprocess.CompletedProcess[str]:
+        try:
+            return subprocess.run(
+                command, cwd=folder, capture_output=True, errors="replace", timeout=self.left()
+            )
+        except subprocess.TimeoutExpired:
+            raise self.missed() from None
 
     def missed(self) -> GaveUp:
         return GaveUp(f"the solver found no answer in {self.seconds:g} s")

@@ -126,13 +126,21 @@ def _prove_on_integers(
     ranges = [*map(bounds, product.args)]
     inside = [z3.And(low <= x, x <= high) for x, (low, high) in zip((a, b), ranges, strict=True)]
     digits = [
-        [z3.Int(f"{name}{part.low}") * 2**part.low for part in parts]
-        for name, parts in (("a", rows), ("b", columns))
+        [_digit(x, part) * 2**part.low for part in parts] for x, parts in ((a, rows), (b, columns))
     ]
-    total = sum(x * y for x, y in itertools.product(*digits))
-    split = z3.simplify(sum(digits[0]) * sum(digits[1]) - total, som=True) == 0
-    if not smt.theorem(z3.And(split, _facts(a, b, a * b, ranges)), inside, deadline):
+    partials = sum(x * y for x, y in itertools.product(*digits))
+    claims = (
+        z3.And(sum(digits[0]) == a, sum(digits[1]) == b),
+        z3.simplify(sum(digits[0]) * sum(digits[1]) - partials, som=True) == 0,
+        _facts(a, b, a * b, ranges),
+    )
+    if not all(smt.theorem(claim, inside, deadline) for claim in claims):
         raise GaveUp("the proof could not be cut at the product")
+
+
+def _digit(x: Any, part: Slice) -> Any:
+    """`part.of` on an integer of z3's, whose `/` rounds down."""
+    return x / 2**part.low if part.high is None else x / 2**part.low % 2 ** (part.high - part.low)
 
 
 def _bits_of_sum(

@@ -1,7 +1,6 @@
 """Ask ABC whether a signal can ever be high, at any depth."""
 
 import re
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,12 +24,7 @@ def reachable(aig: Aig, signal: int, deadline: Deadline, engine: str = DIAGRAMS)
     command = [str(abc), "-s", "-c", f"read model.aig; {engine}; print_status"]
     with tempfile.TemporaryDirectory(dir=paths.cache("work")) as scratch:
         Path(scratch, "model.aig").write_bytes(_aiger(aig, signal))
-        try:
-            done = subprocess.run(
-                command, cwd=scratch, capture_output=True, text=True, timeout=deadline.left()
-            )
-        except subprocess.TimeoutExpired:
-            raise deadline.missed() from None
+        done = deadline.run(command, Path(scratch))
     if not (status := re.search(r"^Status = ([01]) ", done.stdout, re.MULTILINE)):
         raise GaveUp("the model checker ended with no answer")
     return status[1] == "0"
@@ -55,7 +49,8 @@ def _aiger(aig: Aig, bad: int) -> bytes:
 
     plain = _Plain()
     given = {each: plain.new() for each in [*free, *unset]}
-    inputs, started = len(given), plain.new()
+    plain.new()  # ABC needs an input
+    inputs, started = len(given) + 1, plain.new()
     stored = plain.word(len(registers))
     for (each, register), state in zip(registers.items(), stored, strict=True):
         first = each if register.initial is None else register.initial

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from requant_tb.batch import COLUMNS
 from requant_tb.design import Design
 from requant_tb.formal import tracing
-from requant_tb.formal.aig import FALSE, TRUE, Aig, Register, Word
+from requant_tb.formal.aig import FALSE, TRUE, Aig, Register, Word, constant
 from requant_tb.formal.netlist import HDL, Forced, Netlist
 from requant_tb.formal.outcome import Deadline
 from requant_tb.formal.reach import TRACE, reachable
@@ -23,8 +23,8 @@ Lane = Mapping[str, Word]  # the 32 bits of each column
 Forcing = Callable[[Aig, Sequence[Lane]], Forced]
 
 
-def socket(design: Design) -> Netlist:
-    return Netlist("requant_socket", design.sources, design.flags)
+def socket(design: Design, seconds: float = 600) -> Netlist:
+    return Netlist("requant_socket", design.sources, design.flags, seconds)
 
 
 @functools.cache
@@ -34,8 +34,12 @@ def _rules() -> Netlist:
 
 
 def reset(aig: Aig, clocks: int) -> int:
-    """High for the first clocks."""
-    return functools.reduce(lambda earlier, _: aig.register(earlier, TRUE), range(clocks), FALSE)
+    """High for the first clocks. A long reset may end at any time from a shorter one's end."""
+    high = FALSE
+    if clocks > tracing.LONGEST_RESET:
+        high, clocks = aig.new(), tracing.LONGEST_RESET - 1
+        aig.registers[high] = Register(aig.both(high, aig.new()), TRUE)
+    return functools.reduce(lambda earlier, _: aig.register(earlier, TRUE), range(clocks), high)
 
 
 class Stream:
@@ -59,14 +63,15 @@ class Stream:
         valid = aig.both(aig.either(offer, waiting), rst ^ 1)
         # As in simulation, ready is high after the first clock of a reset: that flushes a design.
         ready = aig.either(take, aig.both(rst, reset(aig, 1) ^ 1)) if usage.stalls else TRUE
-        wires = {"rst_i": (rst,), "in_valid_i": (valid,), "out_ready_i": (ready,)}
+        wires: dict[str, Word] = {"rst_i": (rst,), "in_valid_i": (valid,), "out_ready_i": (ready,)}
         forced = forcing(aig, self.lanes) if forcing else {}
         ports = netlist.build(aig, wires | {"in_word_i": (*columns,)}, forced)
         accepts, offers = (aig.both(ports[x][0], rst ^ 1) for x in ("in_ready_o", "out_valid_o"))
         aig.registers[waiting] = Register(aig.both(valid, accepts ^ 1), FALSE)
 
         wires |= {"in_ready_i": (accepts,), "out_valid_i": (offers,)}
-        rules = _rules().build(aig, wires | {"lazy_i": (int(usage.lazy),), "traced_i": (traced,)})
+        wires |= {"lazy_i": (int(usage.lazy and usage.stalls),), "traced_i": (traced,)}
+        rules = _rules().build(aig, wires | {"setup_i": constant(usage.setup, 8)})
         carries = {
             bit: rules["settings_o" if name in usage.held else "beat_o"][0]
             for bit, name in columns.items()
@@ -84,8 +89,7 @@ class Stream:
         return None
 
     def covered(self, deadline: Deadline) -> bool:
-        cover = self._signals["cover_stalled_o" if self.usage.stalls else "cover_o"]
-        return reachable(self.aig, cover, deadline, TRACE)
+        return reachable(self.aig, self._signals["cover_o"], deadline, TRACE)
 
     def bind(self, word: Sequence[int], place: int, columns: Lane) -> Word:
         """The same function with other operands in one lane, and in all where they are shared."""

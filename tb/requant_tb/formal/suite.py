@@ -13,11 +13,11 @@ from requant.primitives import fl
 from requant_tb import design, unit
 from requant_tb.formal import smt, top
 from requant_tb.formal.aig import FALSE, TRUE, Aig, constant
-from requant_tb.formal.netlist import Forced
+from requant_tb.formal.netlist import Forced, Netlist
 from requant_tb.formal.outcome import Deadline, GaveUp
 from requant_tb.formal.stream import Forcing, Lane, Stream, socket
 from requant_tb.formal.symbolic import bitvectors, resize
-from requant_tb.formal.whole import arithmetic
+from requant_tb.formal.whole import arithmetic, covered
 from requant_tb.usage import Usage
 
 ASSUMPTIONS = (
@@ -47,12 +47,12 @@ class Proof(NamedTuple):
 def run(name: str, seconds: float) -> dict[str, Any]:
     """One row of results.json. Its three parts each have `seconds`."""
     proof, start = proofs()[name], time.monotonic()
-    verdict, covered, caught = "gave up", False, False
+    verdict, met, caught = "gave up", False, False
     try:
         reason = proof.broken(False, Deadline(seconds))
         verdict = "refuted" if reason else "proved"
         if not reason:
-            covered = proof.covered(Deadline(seconds))
+            met = proof.covered(Deadline(seconds))
             caught = proof.broken(True, Deadline(seconds)) is not None
     except GaveUp as error:
         reason = str(error)
@@ -60,10 +60,10 @@ def run(name: str, seconds: float) -> dict[str, Any]:
     return row | {
         "seconds": round(time.monotonic() - start, 1),
         "cover": proof.cover,
-        "covered": covered,
+        "covered": met,
         "fault": proof.fault,
         "fault_caught": caught,
-        "passed": verdict == "proved" and covered and caught,
+        "passed": verdict == "proved" and met and caught,
     }
 
 
@@ -80,10 +80,10 @@ def _proofs_of(config: unit.Config) -> Iterator[Proof]:
         yield Proof(
             f"lane.{config.name}.{rounding}",
             "the result and the saturation flag equal the model's, for every legal input",
-            "a result that is neither saturated nor clamped",
+            "in each type, a legal case on which the gates give what Python ints give",
             f"acc {_UNLUCKY:#x} loses its lowest set bit; separately, a product bit is stuck at 0",
             functools.partial(_arithmetic, config, rounding),
-            lambda deadline: True,  # `arithmetic` gives up unless it meets this cover in each type
+            functools.partial(_arithmetic_covered, config, rounding),
         )
     yield Proof(
         f"lane.{config.name}.stream",
@@ -135,7 +135,7 @@ _BUS_PROOFS = {
 
 
 @functools.lru_cache(1)
-def _lane_netlist(config: unit.Config) -> Any:
+def _lane_netlist(config: unit.Config) -> Netlist:
     return socket(design.lane(config))
 
 
@@ -158,11 +158,18 @@ def _stuck_product(aig: Aig, lanes: Sequence[Lane]) -> Forced:
     return {"u_design.product": {40: FALSE}}
 
 
-def _arithmetic(config: unit.Config, rounding: str, fault: bool, deadline: Deadline) -> str | None:
+def _with(config: unit.Config, rounding: str) -> design.Design:
     lane = design.lane(config)
-    lane = replace(lane, space=replace(lane.space, roundings=(rounding,)))
+    return replace(lane, space=replace(lane.space, roundings=(rounding,)))
+
+
+def _arithmetic_covered(config: unit.Config, rounding: str, deadline: Deadline) -> bool:
+    return covered(_lane(config, None), _with(config, rounding), deadline)
+
+
+def _arithmetic(config: unit.Config, rounding: str, fault: bool, deadline: Deadline) -> str | None:
     found = [
-        arithmetic(_lane(config, forcing), lane, deadline)
+        arithmetic(_lane(config, forcing), _with(config, rounding), deadline)
         for forcing in ((_unlucky, _stuck_product) if fault else (None,))
     ]
     return f"it differs at {found[0]}" if all(found) else None

@@ -19,8 +19,10 @@ from typing import NamedTuple
 from requant_tb.formal.aig import FALSE, TRUE, Aig, Logic, Patterns, Register, Word, closure
 from requant_tb.formal.outcome import Deadline, GaveUp
 
+LONGEST_RESET = 64  # clocks
+
 # Clocks, and the chances of valid and of ready: full speed, then filling and draining.
-_PHASES = ((64, 1.0, 1.0), (48, 1.0, 0.0), (96, 0.5, 0.5), (96, 0.9, 0.3), (64, 0.3, 0.9))
+_PHASES = ((128, 1.0, 1.0), (48, 1.0, 0.0), (96, 0.5, 0.5), (96, 0.9, 0.3), (64, 0.3, 0.9))
 
 
 class Known(NamedTuple):

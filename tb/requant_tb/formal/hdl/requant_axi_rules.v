@@ -17,7 +17,7 @@ module requant_axi_rules (
     output wire bad_settings_o, bad_shift_o, unsettled_o, cover_operands_o,
 
     output wire [9*`LANES*(`INT16+1)+43:0] pins_o,  // every output of the top
-    output wire [9*`LANES*(`INT16+1)+43:0] seen_o,  // the same, with payloads only while valid
+    output wire [9*`LANES*(`INT16+1)+44:0] seen_o,  // payloads only while valid, and before the FIFO
     output wire [160*`LANES-1:0] operands_o  // of each lane, while it takes a beat
 );
   localparam BYTES = `INT16 + 1, WIDTH = 8 * BYTES;
@@ -48,9 +48,9 @@ module requant_axi_rules (
 
   wire [6:0] flags = {tready, tvalid, awready, wready, bvalid, arready, rvalid};
   assign pins_o = {flags, tdata, tkeep, tlast, bresp, rdata, rresp};
-  assign seen_o = pins_o & {
-    {7{!rst_i}}, {9 * BYTES * `LANES + 1{!rst_i && tvalid}}, {2{!rst_i && bvalid}},
-    {34{!rst_i && rvalid}}
+  assign seen_o = rst_i ? 0 : {
+    flags, bvalid ? bresp : 2'd0, rvalid ? {rdata, rresp} : 34'd0,
+    u_design.u_fifo.in_valid_i ? {1'b1, u_design.u_fifo.in_i} : 1'b0
   };
 
   wire [3:0] master_broke;
