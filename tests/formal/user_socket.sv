@@ -31,7 +31,8 @@ module requant_socket (
     case (`SPELLING)
       MIXED: product = m * x;
       UNSIGNED: product = {{32{x[31]}}, x} * {{32{multiplier[31]}}, multiplier};
-      SPLIT: product = (64'(x >>> 16) * multiplier << 16) + 64'($signed({1'b0, x[15:0]})) * multiplier;
+      SPLIT:
+        product = (64'(x >>> 16) * multiplier << 16) + 64'($signed({1'b0, x[15:0]})) * multiplier;
       MAGNITUDES: product = x[31] != multiplier[31] ? -size : size;
       SINGLE: product = longint'(acc + bias) * multiplier;
       default: product = longint'(x) * longint'(multiplier);
@@ -43,7 +44,8 @@ module requant_socket (
     endcase
     if (FAULT != NO_SATURATION && x == 1 << 31 && multiplier == 1 << 31) rounded = ~(1 << 31);
     value = (64'sd1 << right) - (rounded < 0 ? 1 : 0) >>> 1;
-    value = `SPELLING == SINGLE ? product + (64'sd1 << 30 - shift) >>> 31 - shift : rounded + value >>> right;
+    value = rounded + value >>> right;
+    if (`SPELLING == SINGLE) value = product + (64'sd1 << 30 - shift) >>> 31 - shift;
     value = int'(value) + zero_point;
     value = int'(value) < low ? low : int'(value) > high ? high : value;
   end

@@ -89,7 +89,7 @@ def broken_pipeline(top: Stream, lane: Netlist, deadline: Deadline) -> str | Non
 
 
 class Bus:
-    """The top among legal masters. The results of so many lanes are free, which covers any."""
+    """The top among legal masters. Its lanes' results are free, which covers the real ones."""
 
     def __init__(self, netlist: Netlist, config: unit.Config, lanes: int, fault: Forced) -> None:
         self.aig = aig = Aig()

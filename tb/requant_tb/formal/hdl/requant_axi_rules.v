@@ -17,8 +17,8 @@ module requant_axi_rules (
     output wire bad_settings_o, bad_shift_o, unsettled_o, cover_operands_o,
 
     output wire [9*`LANES*(`INT16+1)+43:0] pins_o,  // every output of the top
-    output wire [9*`LANES*(`INT16+1)+44:0] seen_o,  // payloads only while valid, and before the FIFO
-    output wire [160*`LANES-1:0] operands_o  // of each lane, while it takes a beat
+    output wire [9*`LANES*(`INT16+1)+44:0] seen_o,  // valid payloads only, and before the FIFO
+    output wire [289*`LANES-1:0] operands_o  // of each lane, while it takes a beat
 );
   localparam BYTES = `INT16 + 1, WIDTH = 8 * BYTES;
   localparam PATIENCE = `CHANNELS + 8;  // clocks: a write may have to wait for the tables to clear
@@ -135,7 +135,7 @@ module requant_axi_rules (
         .zero_point_i(`LANE.zero_point_i), .min_i(`LANE.min_i), .max_i(`LANE.max_i),
         .rounding_i(`LANE.rounding_i), .dtype_i(`LANE.dtype_i),
         .bad_settings_o(bad_settings[i]), .bad_shift_o(bad_shift[i]), .unsettled_o(unsettled[i]),
-        .operands_o(operands_o[160*i+:160])
+        .operands_o(operands_o[289*i+:289])
     );
   end
 

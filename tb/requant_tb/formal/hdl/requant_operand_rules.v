@@ -13,7 +13,7 @@ module requant_operand_rules #(
     input wire        [      1:0] rounding_i, dtype_i,
 
     output wire bad_settings_o, bad_shift_o, unsettled_o,
-    output wire [159:0] operands_o  // while the lane takes a beat
+    output wire [288:0] operands_o  // valid, then the columns of a beat
 );
   localparam [3:0] BUILT = `ROUNDINGS;
   localparam INT8 = 0, UINT8 = 1, INT16 = 2;
@@ -36,5 +36,8 @@ module requant_operand_rules #(
       fits(zero_point_i) && fits(min_i) && fits(max_i) && value(min_i) <= value(max_i));
   assign bad_shift_o = valid && (shift_i < -31 || shift_i > 30 * `LEFT_SHIFT);
   assign unsettled_o = (in_packet_i || valid) && settings != settings_q;
-  assign operands_o = valid ? {1'b1, settings, shift_i, words_i} : 0;
+  assign operands_o = !valid ? 0 : {
+    1'b1, 32'(dtype_i), 32'(rounding_i), 32'(max_i), 32'(min_i), 32'(zero_point_i), 32'(shift_i),
+    words_i
+  };
 endmodule
