@@ -8,7 +8,7 @@ import click
 
 from requant_tb import paths
 
-STAGES = ("coverage", "icarus", "seeds", "bulk", "mutants", "proofs")
+STAGES = ("coverage", "mutants", "proofs", "icarus", "seeds", "bulk")
 
 
 @click.command("signoff")
@@ -19,16 +19,12 @@ def command(only: tuple[str, ...], seed: int | None) -> None:
 
     Exits 1 if a target is missed, and 2 if none is but a stage did not run to its end.
     """
-    from tabulate import tabulate
-
     from requant_tb.signoff import run
     from requant_tb.signoff.stage import Settings
 
     shutil.rmtree(paths.output("signoff"))  # a run that is cut short must not leave an older pass
     seed = 100 * secrets.randbelow(10_000_000) if seed is None else seed
     settings = Settings(paths.output("signoff"), seed)
-    report = run.run(settings, only or STAGES, lambda text: click.echo(text, err=True))
-    rows = [(gate.name, gate.measured, "pass" if gate.passed else "FAIL") for gate in report.gates]
-    click.echo(f"{tabulate(rows, ('check', 'measured', ''))}\n\nReport: {paths.shown(report.page)}")
-    click.echo(f"{report.verdict}: {report.headline}")
+    report = run.run(settings, only or STAGES, click.echo)
+    click.echo(f"\nReport: {paths.shown(report.page)}\n{report.verdict}: {report.headline}")
     sys.exit({"PASS": 0, "FAIL": 1, "INCOMPLETE": 2}[report.verdict])

@@ -88,6 +88,8 @@ class Monitor:
         if "s_axil_ar" in moving:
             self._read(int(dut.s_axil_araddr.value), was_busy)
         if "s_axis_t" in moving:
+            if not was_busy:
+                self._check_settings()
             self._open = not dut.s_axis_tlast.value
             if not was_busy and (self._answers["s_axil_b"] or "s_axil_b" in moving):
                 self.outcome.hits[protocol.RACES, self.job.name, protocol.BEFORE] += 1
@@ -100,6 +102,16 @@ class Monitor:
             if moment := 2 * was_busy + self.busy:
                 when = (protocol.FIRST, protocol.LAST, protocol.INSIDE)[moment - 1]
                 self.outcome.hits[protocol.RACES, self.job.name, when] += 1
+
+    def _check_settings(self) -> None:
+        """A lane must never get a bound outside the type, even where no result would show it."""
+        words, mask = self.registers.words, (1 << self.job.config.width) - 1
+        clamp = words[reg.CLAMP.address]
+        wanted = {"min": reg.MIN.read(clamp), "max": reg.MAX.read(clamp)}
+        for name, value in (wanted | {"zero_point": words[reg.ZERO_POINT.address]}).items():
+            wire = getattr(self.dut, name, None)  # a netlist may not have it
+            if wire is not None and (given := int(wire.value)) != value & mask:
+                self._broken(f"the lanes were given {name} {given:#x}, not {value & mask:#x}")
 
     def _write(self, address: int, word: int, strobe: int) -> None:
         name, verdict = self.registers.write(address, word, strobe, self.busy)

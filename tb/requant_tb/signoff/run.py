@@ -14,11 +14,11 @@ from requant_tb.signoff.stage import Findings, Gate, Settings
 # Each stage, and the tool that it brings in. The report has this order too.
 STAGES: dict[str, tuple[Callable[[Settings], Findings], str]] = {
     "coverage": (simulation.coverage, "verilator"),
+    "mutants": (faults.mutants, "yosys"),
+    "proofs": (proofs.proofs, "yosys"),
     "icarus": (simulation.icarus, "iverilog"),
     "seeds": (simulation.seeds, "verilator"),
     "bulk": (simulation.bulk, "verilator"),
-    "mutants": (faults.mutants, "yosys"),
-    "proofs": (proofs.proofs, "yosys"),
 }
 
 
@@ -36,10 +36,13 @@ def run(settings: Settings, chosen: Collection[str], say: Callable[[str], None])
         (stage, tool), start = STAGES[name], time.monotonic()
         say(f"{name} ...")
         try:
-            found.merge(stage(settings))
+            latest = stage(settings)
         except RequantError as error:
             notes.append(f"The stage {name} broke off: {error}")
             continue
+        found.merge(latest)
+        for gate in latest.gates:
+            say(f"  {'pass' if gate.passed else 'FAIL'}  {gate.name}: {gate.measured}")
         tools.add(tool)
         seconds[name] = round(time.monotonic() - start)
         if any(_simulated(test) and not passed for test, passed in found.tests.items()):
