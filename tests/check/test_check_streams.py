@@ -29,6 +29,13 @@ def test_each_fault_fails(check, fault, symptom):
     assert run.json["waves"] or fault in (6, 10)
 
 
+def test_a_forgotten_pipeline_register_is_not_taken_for_a_held_operand(check):
+    run = check("stream", fault=12)
+    assert run.status == 2 and "does not carry s_shift" in run.text and "--hold shift" in run.text
+    assert check("stream", "--hold", "none", fault=12).status == 1
+    assert check("stream", "--hold", "shift", fault=12).status == 0
+
+
 @pytest.mark.parametrize(("fault", "message"), [(8, "$finish"), (9, "stream never answers")])
 def test_a_design_that_stops_or_never_answers_gets_a_short_message(check, fault, message):
     run = check("stream", "--reset-active", "low", fault=fault)

@@ -41,7 +41,7 @@ def test_lanes_pass_and_a_fault_in_one_lane_or_between_lanes_does_not(check):
     assert "shift -30..31" in run.json["covered"]
     late_left_shift, first_lanes_bias = 6, 100
     run = check("flat_lanes", fault=late_left_shift)
-    assert run.status == 1 and "in lane 2" in run.text
+    assert run.status == 1 and "in lane 2" in run.text and "only these differ: 2." in run.text
     assert check("flat_lanes", fault=first_lanes_bias).status == 1
 
 

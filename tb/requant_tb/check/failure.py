@@ -8,10 +8,11 @@ import numpy as np
 
 from requant_tb import debug, diagnosis, shifts, stimulus
 from requant_tb.batch import Case
+from requant_tb.check import probe
 from requant_tb.check.outside import at_ports
 from requant_tb.check.target import Target
 from requant_tb.drivers import bulk
-from requant_tb.scoreboard import wrong
+from requant_tb.scoreboard import Failure, wrong
 from requant_tb.shards import Tally
 
 TYPICAL = 1 << 18
@@ -44,15 +45,11 @@ def explain(target: Target, tally: Tally, trigger: str, replay: str) -> Explanat
     else:
         debug.fresh_folder()
         parts += [str(failure).partition("\n\n")[2], f"Replay:   {replay}"]
-    only_dead = (
-        failure.is_value
-        and not failure.batch.multiplier[wrong(failure.batch, failure.observed)].any()
-    )
     return Explanation(
         "\n\n".join(filter(None, parts)),
         case if alone else None,
         finding.folder if finding else None,
-        _hints(target, alone, trigger, only_dead),
+        _hints(target, failure, alone, trigger),
     )
 
 
@@ -89,22 +86,26 @@ def _right_shifts(target: Target) -> str | None:
     return f"It seems right for some shifts. If it needs no others, add --range shift={low}..{high}"
 
 
-def _hints(target: Target, alone: bool, trigger: str, only_dead: bool) -> list[str]:
+def _hints(target: Target, failure: Failure, alone: bool, trigger: str) -> list[str]:
     """Ways in which a sound design could have been misread."""
     wiring, hints = target.wiring, []
-    if trigger.startswith("idles") and wiring.freezes:
+    places = np.flatnonzero(wrong(failure.batch, failure.observed))
+    lanes = np.unique(places % wiring.lanes).tolist()
+    if failure.is_value and len(lanes) < min(wiring.lanes, len(places) // 8):
+        hints.append(f"Of {wiring.lanes} lanes, only these differ: {', '.join(map(str, lanes))}.")
+    elif trigger.startswith("idles") and wiring.freezes:
         name = wiring.pins["enable"].name
         hints.append(f"If {name} is not meant to stop every stage, add --tie {name}=1")
     elif not (alone or trigger) and not target.usage.stalls and "start" not in wiring.pins:
         hints.append("If it is meant to take one case at a time, add --hold all")
-    elif alone and only_dead:
+    elif alone and len(places) and not failure.batch.multiplier[places].any():
         hints.append(
             "Only a multiplier of 0 fails, which a runtime gives a channel with a tiny scale. "
             f"To leave it out, add --range multiplier={1 << 30}..{(1 << 31) - 1}"
         )
     elif alone and (hint := _right_shifts(target)):
         hints.append(hint)
-    elif alone and wiring.settings.dtype == "int8":
+    elif alone and wiring.settings.dtype == "int8" and not probe.resembles(target):
         if wiring.bits("out") >= 16:
             hints.append("If its results are not int8, add --dtype")
         elif not wiring.pins["out"].signed:

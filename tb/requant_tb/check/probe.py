@@ -4,10 +4,12 @@ Latency and held operands are found by comparing the design with itself, so that
 right whatever its arithmetic.
 """
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
 
+from requant.arguments import limits
 from requant_tb import shifts, stimulus
 from requant_tb.batch import OPERANDS, Batch
 from requant_tb.check.target import Target
@@ -40,7 +42,13 @@ def measure(wiring: Wiring) -> Target:
         out, _, fault = replace(target.usage, held=OPERANDS).play(simulator, sample)
         if fault is Fault.HANG and not len(out):
             raise _silent(wiring, "gives no result")
-        held = set(_held(target, simulator) if settings.held is None else settings.held)
+        found = _held(target, simulator) if settings.held is None else {}
+    held = {role for role in found if found[role]}.union(settings.held or ())
+    # A design that means to hold an operand also holds all that it uses later.
+    tail = set(itertools.takewhile(found.get, reversed(found)))
+    forgotten = [role for role in found if found[role] and role not in tail]
+    if found.get("max") and found.get("min") is False:
+        forgotten.append("max")
     if held & set(BOUNDS):  # a ReLU's flag is worked out from the low bound and the zero point
         held |= {*BOUNDS, *["zero_point"] * ("relu" in wiring.pins)}
     bits = wiring.type_bits
@@ -49,7 +57,7 @@ def measure(wiring: Wiring) -> Target:
             wiring,
             zero_extended=out.min(initial=0) >= 0 and int(out.max(initial=0)).bit_length() == bits,
         )
-    return Target(wiring, tuple(role for role in wiring.pins if role in held))
+    return Target(wiring, tuple(role for role in wiring.pins if role in held), tuple(forgotten))
 
 
 def _silent(wiring: Wiring, symptom: str) -> Silent:
@@ -89,25 +97,32 @@ def _latency(target: Target) -> int:
     return max(settling)
 
 
-def _held(target: Target, simulator: bulk.Simulator) -> list[str]:
-    """The roles whose change disturbs beats in flight, as a matter of course.
+def _held(target: Target, simulator: bulk.Simulator) -> dict[str, bool]:
+    """For each role that can vary, in the order of use: does a change disturb beats in flight?
 
     A disturbance that is rare, or that needs a stall, is left for the verdict to find as a fault.
     """
 
-    def disturbed(*moving: str) -> float:
+    space, (low, high) = target.design.space, limits(target.wiring.settings.dtype)
+    # While one bound moves, the other is as wide open as it can be.
+    low_open, high_open = {"min": max(low, space.min[0])}, {"max": min(high, space.max[1])}
+    opened = {"min": high_open, "relu": high_open, "max": low_open}
+
+    def disturbed(role: str) -> float:
+        moving = BOUNDS if role in BOUNDS else [role]
         usage = replace(target.usage, held=tuple(r for r in OPERANDS[1:] if r not in moving))
         count = min(CASES * target.design.lanes, bulk.CAPACITY // 2)
         batch = usage.constructed(target.design, count, np.random.default_rng(0))
+        batch = batch.replace(**opened.get(role, {}))
         alone = simulator.play(batch, usage.traffic()._replace(hold=1)).out
         streamed = simulator.play(batch, usage.traffic()).out
         return float(np.mean(alone != streamed)) if len(alone) == len(streamed) == count else 1
 
-    if disturbed():
-        return []  # the pipeline itself is at fault
-    groups = [["bias"], ["multiplier"], ["shift"], ["zero_point"], BOUNDS]
-    groups = [group for group in groups if target.wiring.pins.keys() & group]
-    return [role for group in groups if disturbed(*group) > 0.005 for role in group]
+    if disturbed("acc"):
+        return {}  # the pipeline itself is at fault
+    varies = {role: len(set(getattr(space, role))) > 1 for role in OPERANDS[1:]}
+    varies["relu"] = space.zero_point[1] > low
+    return {r: disturbed(r) > 0.005 for r in varies if varies[r] and r in target.wiring.pins}
 
 
 def resembles(target: Target, built: Target | None = None, batch: Batch | None = None) -> bool:

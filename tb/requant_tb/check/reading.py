@@ -19,6 +19,19 @@ from requant_tb.errors import RequantError
 
 
 def connect(settings: Settings) -> Target:
+    target = _read(settings)
+    if target.forgotten:
+        listed = " and ".join(target.wiring.pins[role].name for role in target.forgotten)
+        raise RequantError(
+            f"{settings.top} does not carry {listed} along with the data, though it does carry an "
+            "operand that it uses later. Is a pipeline register missing?\n"
+            "Add --hold none to see it fail or, if they change only when it is empty, "
+            f"--hold {','.join(target.held)}"
+        )
+    return target
+
+
+def _read(settings: Settings) -> Target:
     pins = ports.read(settings)
     try:
         target = probe.measure(wiring := wire(pins, settings))
@@ -104,7 +117,7 @@ def _with_left_shifts(target: Target) -> Target:
         meaning = f"{pin.name} is read as: signed, and {SHIFT_MEANINGS['right']}"
         raise _question(target, meaning, "--shift-style right")
     pins = wiring.pins | {"shift": pin._replace(signed=True)}
-    return Target(replace(wiring, pins=pins), target.held)
+    return replace(target, wiring=replace(wiring, pins=pins))
 
 
 def _other_readings(wiring: Wiring) -> Iterator[tuple[Settings, str, str]]:

@@ -25,6 +25,7 @@ SHIFT_MEANINGS = {
 class Target:
     wiring: Wiring
     held: tuple[str, ...] = ()  # roles
+    forgotten: tuple[str, ...] = ()  # found to be held, though a later operand is carried along
 
     @cached_property
     def design(self) -> Design:

@@ -12,6 +12,7 @@ module stream (
 );
   localparam LOSES = 1, REPEATS = 2, HANGS = 3, IGNORES_STALL = 4, UNSET_BIT = 5, SURVIVES_RESET = 6;
   localparam RARE_HAZARD = 7, FINISHES = 8, SILENT = 9, COUNTS_TO_16_BITS = 10, RARE_VALUE = 11;
+  localparam SHIFT_NOT_CARRIED = 12;
   int fault = arithmetic::chosen_fault();
 
   int acc_q, bias_q, multiplier_q, beats_q;
@@ -31,7 +32,8 @@ module stream (
       valid_q <= s_valid && s_ready && fault != SILENT;
       {acc_q, bias_q, multiplier_q, shift_q} <= {s_acc, s_bias, s_M0, s_shift};
       m_valid <= valid_q;
-      m_data <= 8'(arithmetic::requantize(acc_q, bias_q, multiplier_q, shift_q, zp_q, -128, 127)) ^ 8'(wrong);
+      m_data <= 8'(arithmetic::requantize(acc_q, bias_q, multiplier_q,
+          fault == SHIFT_NOT_CARRIED ? s_shift : shift_q, zp_q, -128, 127)) ^ 8'(wrong);
       if (fault == REPEATS && m_valid && !valid_q && !once_q) {m_valid, m_data} <= {1'b1, m_data};
       once_q <= m_valid && !valid_q;
     end
