@@ -12,7 +12,7 @@ LANE, TOP = "requant_lane", "requant_axis"
 ROUNDINGS = ("double", "double_up", "single", "float32")
 DTYPES = ("int8", "uint8", "int16")
 
-MAX_LANES, MAX_CHANNELS = 16, 2048
+MAX_CHANNELS = 2048
 STAGES_BEFORE_LANE, STAGES_AFTER_LANE = 2, 2  # in the top
 
 
