@@ -4,9 +4,8 @@ import functools
 from pathlib import Path
 
 from requant_tb import design, unit
-from requant_tb.batch import COLUMNS
 from requant_tb.formal import top as axi
-from requant_tb.formal.aig import Aig, Word
+from requant_tb.formal.aig import Aig
 from requant_tb.formal.netlist import Netlist
 from requant_tb.formal.outcome import Deadline, GaveUp, Outcome
 from requant_tb.formal.reach import reachable
@@ -76,36 +75,11 @@ def _top(rtl: Path, config: unit.Config, lanes: int, channels: int, deadline: De
 
     bus = axi.Bus(new, config, lanes, {})
     ports = old.build(bus.aig, bus.inputs, bus.forced, bus.power_up)
-    if _can_differ(bus, bus.ports["seen_o"], ports["seen_o"], deadline):
+    differ = {x: bus.aig.some(map(bus.aig.differ, bus.ports[x], ports[x])) for x in ports}
+    if bus.can(differ["seen_o"], deadline):
         return Outcome("refuted", f"an output can differ from the original's, {build}")
-    # The lanes' results were free there, and the same in both copies.
-    a, b = bus.ports["operands_o"], ports["operands_o"]
-    if _can_differ(bus, a, b, deadline) and _results_may_differ(bus, a, b, config, deadline):
-        raise GaveUp(f"a lane can get other operands, and may give another result, {build}")
+    if bus.can(differ["operands_o"], deadline):  # the copies share their lanes' free results
+        raise GaveUp(f"a lane can get other operands than in the original, {build}")
     if rule := bus.broken_rule("queue", deadline):  # so the same beats also leave the FIFO
         raise GaveUp(f"{rule}, {build}")
     return Outcome("proved", f"{_EQUIVALENT.reason}, {build}")
-
-
-def _can_differ(bus: axi.Bus, a: Word, b: Word, deadline: Deadline) -> bool:
-    return bus.can(bus.aig.some(map(bus.aig.differ, a, b)), deadline)
-
-
-def _results_may_differ(
-    bus: axi.Bus, a: Word, b: Word, config: unit.Config, deadline: Deadline
-) -> bool:
-    """Compare what each lane will make of its operands, with any value for each product."""
-    aig, size = bus.aig, 32 * len(COLUMNS)
-    lane = Stream(aig, _original_lane(config), 1, Usage(), deadline)
-    for start in range(0, len(a), size + 1):
-        ours, theirs = (
-            {name: word[start + 32 * n :][:32] for n, name in enumerate(COLUMNS)} for word in (a, b)
-        )
-        # With the same literals for the operands that are equal, the products become one.
-        theirs |= {x: ours[x] for x in ours if not _can_differ(bus, ours[x], theirs[x], deadline)}
-        pairs = zip(*lane.results(ours), *lane.results(theirs), strict=True)
-        differences = [aig.differ(*pair) for pair in [*pairs, (a[start + size], b[start + size])]]
-        free = {bit: aig.new() for bit in [*aig.product_bits]}
-        if bus.can(aig.some(aig.replace(differences, free)), deadline):
-            return True
-    return False
