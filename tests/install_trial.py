@@ -55,8 +55,8 @@ def trial(root, requirement):
     assert json.loads(run("requant", "sim", "--json").stdout)["cases"] > 1_000_000
     design = shutil.copy(CHECKOUT / "docs" / "examples" / "my_requantizer.sv", work)
     check = ["check", design, "--top", "my_requantizer", "--json"]
-    assert json.loads(run("requant", *check).stdout)["consistent_with"] == ["double"]
-    run("requant", *check, "--rounding", "single", status=1)
+    assert json.loads(run("requant", *check, status=1).stdout)["consistent_with"] == ["double_up"]
+    run("requant", *check, "--rounding", "double_up")
     assert (work / "build" / "failure" / "failure.png").exists()
     run("requant", "vectors", "cases.v")
     assert files(env_dir) == before, "the installed package was written to"
