@@ -69,7 +69,8 @@ with tempfile.TemporaryDirectory() as scratch:
     subprocess.run(["git", "clone", "--quiet", CHECKOUT, root / "clone"], check=True)
     build = [sys.executable, "-m", "build", "--outdir", root, root / "clone"]
     subprocess.run(build, check=True, stdout=subprocess.DEVNULL)
-    sources = {"wheel": next(root.glob("*.whl")).as_uri(), "git": f"git+{CHECKOUT.as_uri()}"}
+    url = CHECKOUT.as_uri().replace("file://", "file://localhost")  # older pip wants a host
+    sources = {"wheel": next(root.glob("*.whl")).as_uri(), "git": f"git+{url}"}
     for name, address in sources.items():
         trial(root / name, f"requant{{}} @ {address}")
         print(f"{name}: passed")
