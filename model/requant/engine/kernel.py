@@ -1,7 +1,7 @@
 """Write a recorded function as one fused loop, and compile it with numba.
 
 The loop walks the flat result in rows of `width` elements. An operand is a `scalar`, or has a value
-for each `element` (perhaps `reversed`), for each `column`, or for each `row` (repeating).
+for each `element` (perhaps `reversed` or `cropped`), each `column`, or each `row` (repeating).
 """
 
 import functools
@@ -36,11 +36,12 @@ def kernel(start, stop, width, out, {inputs}):
 """
 # What a row takes from an operand, and what an element takes from that.
 _LAYOUTS = {
-    "scalar": ("", ""),
-    "row": ("[row % len({x}_all)]", ""),
-    "column": ("[first - base :]", "[i]"),
-    "element": ("[first:]", "[i]"),
-    "reversed": ("[len(out) - last :]", "[np.uint64(last - first - 1 - i)]"),
+    "scalar": ("{x}", ""),
+    "row": ("{x}[row % len({x})]", ""),
+    "column": ("{x}[first - base :]", "[i]"),
+    "element": ("{x}[first:]", "[i]"),
+    "reversed": ("{x}[len(out) - last :]", "[np.uint64(last - first - 1 - i)]"),
+    "cropped": ("np.ascontiguousarray({x}[row])[first - base :]", "[i]"),  # a view, not a copy
 }
 _lock = threading.Lock()
 
@@ -57,12 +58,12 @@ os.register_at_fork(after_in_child=_unlock)
 def build(result: Term | int, dtype: Any, operands: Sequence[tuple[str, str, Any]]) -> Any:
     """The loop for `result`. Each operand is (name, layout, dtype)."""
     terms = {term.args[0]: term for term in ordered([result]) if term.op == "input"}
-    per_row, loads, kinds = [], [], [numba.int64] * 3 + [_vector(dtype, readonly=False)]
+    per_row, loads, kinds = [], [], [numba.int64] * 3 + [numba.from_dtype(dtype)[::1]]
     for name, layout, kind in operands:
-        kinds.append(numba.int64 if layout == "scalar" else _vector(kind, readonly=True))
+        kinds.append(_type(layout, kind))
         if name in terms:
-            row, element = (each.format(x=name) for each in _LAYOUTS[layout])
-            per_row.append(f"{name}_row = {name}_all{row}")
+            row, element = _LAYOUTS[layout]
+            per_row.append(f"{name}_row = " + row.format(x=f"{name}_all"))
             loads.append(f"{name} = {source.lane(terms[name])}({name}_row{element})")
     lines, (answer,) = source.statements([result], lambda _: source.for_numba)
     text = _TEMPLATE.format(
@@ -75,8 +76,11 @@ def build(result: Term | int, dtype: Any, operands: Sequence[tuple[str, str, Any
         return _compile(text, numba.void(*kinds))
 
 
-def _vector(dtype: Any, readonly: bool) -> Any:
-    return numba.types.Array(numba.from_dtype(dtype), 1, "C", readonly=readonly)
+def _type(layout: str, dtype: Any) -> Any:
+    if layout == "scalar":
+        return numba.int64
+    dimensions, order = (2, "A") if layout == "cropped" else (1, "C")
+    return numba.types.Array(numba.from_dtype(dtype), dimensions, order, readonly=True)
 
 
 @functools.cache

@@ -15,7 +15,7 @@ COPY = 1 << 19  # the most elements copied at once
 
 class Laid(NamedTuple):
     layout: str  # see `kernel`
-    data: Any  # an int, or a contiguous vector
+    data: Any  # an int, a contiguous vector, or contiguous rows
 
 
 def in_memory_order(values: list[Any], out: NDArray[Any]) -> tuple[list[Any], NDArray[Any]]:
@@ -52,6 +52,11 @@ def arrange(values: list[Any], out: NDArray[Any]) -> tuple[int, list[Laid]] | No
     if math.prod(pattern) > COPY or not out.flags.carray:
         return None
     repeats = 1 if by_row else max(TILE // math.prod(pattern), 1)
+    width = width if by_row else repeats * math.prod(pattern)
+    # A crop leaves gaps between rows, so the loop's rows have to be the array's own.
+    cropped = shape[-1] >= SHORTEST_ROW and set(axes) <= {len(shape) - 1}
+    if cropped := cropped and any(np.size(x) == out.size and not _vector(x) for x in values):
+        width, repeats = shape[-1], 1
 
     operands = []
     for value in values:
@@ -61,11 +66,11 @@ def arrange(values: list[Any], out: NDArray[Any]) -> tuple[int, list[Laid]] | No
             data = np.empty((repeats, *[1] * first, *pattern), value.dtype.newbyteorder("="))
             data[...] = value
             operands.append(Laid("row" if by_row else "column", data.reshape(-1)))
-        elif vector := _vector(value):
-            operands.append(vector)
+        elif laid := _vector(value) or (_rows(value) if cropped else None):
+            operands.append(laid)
         else:
             return None
-    return width if by_row else repeats * math.prod(pattern), operands
+    return width, operands
 
 
 def _vector(array: NDArray[Any]) -> Laid | None:
@@ -76,3 +81,13 @@ def _vector(array: NDArray[Any]) -> Laid | None:
         return Laid("element", array.reshape(-1))
     mirror = np.flip(array)
     return Laid("reversed", mirror.reshape(-1)) if mirror.flags.c_contiguous else None
+
+
+def _rows(array: NDArray[Any]) -> Laid | None:
+    """An array with gaps only between its rows, all of one size."""
+    if not (array.flags.aligned and array.dtype.isnative and array.strides[-1] == array.itemsize):
+        return None
+    try:
+        return Laid("cropped", array.reshape(-1, array.shape[-1], copy=False))
+    except ValueError:
+        return None
