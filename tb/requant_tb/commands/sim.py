@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from requant_tb import paths
+from requant_tb.commands import _options
 from requant_tb.errors import RequantError
 
 if TYPE_CHECKING:
@@ -35,16 +36,16 @@ if TYPE_CHECKING:
 @click.option(
     "--vectors",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Run the cases of this CSV or npz file instead.",
+    help="Run the cases of this CSV or npz file instead. --rounding and --dtype are its defaults.",
 )
-@click.option("--rounding", default="double", help="For a --vectors file with no such column.")
-@click.option("--dtype", default="int8", help="For a --vectors file with no such column.")
+@_options.rounding
+@_options.dtype
 @click.option(
     "--rtl",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
     help="Take the unit's .v files from this folder.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@_options.as_json
 def command(
     test: str,
     size: float | None,
