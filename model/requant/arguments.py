@@ -92,15 +92,20 @@ def real(name: str, value: Any) -> Any:
     return float(array) if type(value) is int else array
 
 
+def extent(operand: Operand) -> tuple[int, int]:
+    """Limits of an operand: the true ones if it is small, and the declared ones otherwise."""
+    value, low, high = operand
+    if type(value) is int:
+        return value, value
+    if 0 < value.size <= 1 << 16:  # on more, looking would cost more than it saves
+        return int(value.min()), int(value.max())
+    return low, high
+
+
 def by_sign(operand: Operand) -> Operand:
     """Narrow the limits to the signs that occur, so that the engine can leave out idle steps."""
     value, low, high = operand
-    if type(value) is int:
-        least = most = value
-    elif 0 < value.size <= 1 << 16:  # on more, looking would cost more than it saves
-        least, most = value.min(), value.max()
-    else:
-        return operand
+    least, most = extent(operand)
     return Operand(value, max(low, 0) if least >= 0 else low, min(high, 0) if most <= 0 else high)
 
 

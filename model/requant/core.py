@@ -65,7 +65,7 @@ def requantize(
         )
         if result is not None:
             return result
-    args = _checked(acc, multiplier, shift, scale, rounding, bias, zero_point, dtype, clamp, axis)
+    args = checked(acc, multiplier, shift, scale, rounding, bias, zero_point, dtype, clamp, axis)
     if out is not None:
         _check_out(out, args[1], common_shape(**dict(zip(_NAMES, args[2:], strict=True))))
     return evaluate(schemes.requantize, *args, dtype=args[1], out=out)
@@ -88,7 +88,7 @@ def rescale(
         result = shortcut.attempt(acc, 0, multiplier, shift, 0, None, rounding, shortcut.WIDE, axis)
         if result is not None:
             return result
-    scheme, _, x, _, m, s, *_ = _checked(
+    scheme, _, x, _, m, s, *_ = checked(
         acc, multiplier, shift, scale, rounding, 0, 0, "int8", None, axis
     )
     return evaluate(schemes.rescale, scheme, x, m, s, dtype=np.int32)
@@ -113,7 +113,7 @@ def trace(
     >>> steps.scaled, steps.out, steps.saturated
     (250, 127, 1)
     """
-    args = _checked(acc, multiplier, shift, scale, rounding, bias, zero_point, dtype, clamp, axis)
+    args = checked(acc, multiplier, shift, scale, rounding, bias, zero_point, dtype, clamp, axis)
     return Steps(*evaluate_all(schemes.steps, *args))
 
 
@@ -128,7 +128,7 @@ def saturated(
     clamp: Any,
 ) -> Any:
     """`trace(...).saturated` alone, at the speed of `requantize`, for scoreboards."""
-    args = _checked(acc, multiplier, shift, None, rounding, bias, zero_point, dtype, clamp, None)
+    args = checked(acc, multiplier, shift, None, rounding, bias, zero_point, dtype, clamp, None)
     return evaluate(_saturated, *args, dtype=np.int8)
 
 
@@ -147,7 +147,7 @@ def type_name(dtype: Any) -> str:
         return str(dtype)
 
 
-def _checked(
+def checked(
     acc: Any,
     multiplier: Any,
     shift: Any,
@@ -159,7 +159,7 @@ def _checked(
     clamp: Any,
     axis: int | None,
 ) -> tuple[Any, ...]:
-    """The arguments of `schemes.requantize`."""
+    """The arguments of `schemes.requantize`: the scheme, the type's name, and seven `Operand`s."""
     scheme = choice("rounding", rounding, SCHEMES)
     if (multiplier is None, shift is None) != (scale is not None,) * 2:
         raise TypeError("give either multiplier and shift, or scale")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from requant.arguments import INT32_MAX, INT32_MIN, common_shape, refuse
+from requant.arguments import INT32_MAX, INT32_MIN, common_shape, extent, refuse
 from requant.engine.blocks import blocks
 from requant.engine.operand import Operand
 from requant.engine.run import evaluate
@@ -18,7 +18,6 @@ from requant.instructions import differs, saturate
 BLOCK = 1 << 16  # float temporaries of this size stay in the processor's cache
 IN_INT32 = f"in {INT32_MIN}..{INT32_MAX}"
 FLOAT32_MAX = float(np.finfo(np.float32).max)
-FEW = 1 << 16  # up to here, looking at every element of an operand costs next to nothing
 
 
 def on_integers(
@@ -91,13 +90,6 @@ def require_within(name: str, values: Any, low: float, high: float, allowed: str
     if values.size and not low <= float(values.min()) <= float(values.max()) <= high:
         wide = np.asarray(values, np.float64)
         refuse(name, values[~((wide >= low) & (wide <= high))][0], True, allowed)
-
-
-def extent(operand: Operand) -> tuple[int, int]:
-    """Limits of an operand: the true ones if it is small, and the declared ones otherwise."""
-    if 0 < np.size(operand.value) <= FEW:
-        return int(np.min(operand.value)), int(np.max(operand.value))
-    return operand.low, operand.high
 
 
 def require_int32(name: str, formula: Callable[..., int], **operands: Operand) -> None:

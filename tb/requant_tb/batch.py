@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 import requant
 from requant import DTYPES, ROUNDINGS
-from requant.arguments import along, limits
-from requant.core import Bounds, saturated, type_name
+from requant.arguments import limits
+from requant.core import Bounds, checked, saturated
 
 
 class Case(NamedTuple):
@@ -58,14 +58,11 @@ class Batch:
         axis: int | None = None,
     ) -> "Batch":
         """The cases of a call to `requant.requantize`, flattened. The same checks apply."""
-        dtype = type_name(dtype)
-        operands = [acc, bias, multiplier, shift, zero_point]
-        operands += limits(dtype) if clamp is None else clamp
-        requant.requantize(**_arguments(operands, rounding, dtype), axis=axis)
-        arrays = [np.asarray(each, np.int32) for each in operands]
-        if axis is not None:
-            arrays[1:] = [along(axis, arrays[0].shape, "", each) for each in arrays[1:]]
-        columns = np.broadcast_arrays(*arrays, ROUNDINGS.index(rounding), DTYPES.index(dtype))
+        _, name, *operands = checked(
+            acc, multiplier, shift, None, rounding, bias, zero_point, dtype, clamp, axis
+        )
+        codes = ROUNDINGS.index(rounding), DTYPES.index(name)
+        columns = np.broadcast_arrays(*(each.value for each in operands), *codes)
         return cls(np.array(columns, np.int32).reshape(len(COLUMNS), -1))
 
     @classmethod

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from requant import instructions
-from requant.arguments import INT32_MIN, by_sign, integer
-from requant.elementwise import extent, on_integers, require_int32
+from requant.arguments import INT32_MIN, by_sign, extent, integer
+from requant.elementwise import on_integers, require_int32
 from requant.engine.operand import Operand
 from requant.instructions import clamp, sqrdmulh
 from requant.primitives import maximum, minimum, wrap

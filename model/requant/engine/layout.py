@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 SHORTEST_ROW = 256  # shorter rows would spend their time outside the vector loop
-TILE = (
-    1024  # a short pattern of parameters is repeated up to this length, which stays in the L1 cache
-)
+TILE = 1024  # a short pattern of parameters repeats up to this length, which fits the L1 cache
 COPY = 1 << 19  # the most elements copied at once
 
 

@@ -56,12 +56,9 @@ def _prepare(
                 if not value.ndim:
                     value = int(value)
             values.append(value)
-            arg = _kind(type(value) is not int, low, high)
+            arg = Operand(type(value) is not int, low, high)
         signature.append(arg)
     return plan_for(function, tuple(signature)), values, shape
-
-
-_kind = functools.cache(Operand)
 
 
 def evaluate(

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from requant.arguments import by_sign, integer, limits
-from requant.elementwise import extent, f32, on_floats, on_integers, real, require_int32
+from requant.arguments import by_sign, extent, integer, limits
+from requant.elementwise import f32, on_floats, on_integers, real, require_int32
 from requant.engine.operand import Operand
 from requant.instructions import add, clamp, rounding_divide_by_pow2, saturate, sqrdmulh
 from requant.megdnn import convert

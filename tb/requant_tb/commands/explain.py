@@ -6,7 +6,7 @@ import click
 
 import requant
 from requant.arguments import limits
-from requant.core import from_scale
+from requant.core import checked
 from requant_tb.errors import RequantError
 
 
@@ -53,12 +53,10 @@ def command(
     cases = []
     try:
         for rounding in requant.ROUNDINGS:
-            others: dict[str, Any] = dict(
-                bias=bias, zero_point=zero_point, dtype=dtype, clamp=clamp
+            _, _, *operands = checked(
+                acc, multiplier, shift, scale, rounding, bias, zero_point, dtype, clamp, None
             )
-            requant.requantize(acc, multiplier, shift, scale=scale, rounding=rounding, **others)
-            pair = (multiplier, shift) if scale is None else from_scale(scale, rounding)
-            cases.append(Case(acc, bias, *pair, zero_point, *clamp, rounding, dtype))
+            cases.append(Case._make([*(each.value for each in operands), rounding, dtype]))
     except (TypeError, ValueError) as error:
         raise RequantError(str(error)) from None
     click.echo(f"{report.operands(cases[0], rounding=False)}\n\n{report.side_by_side(cases)}")

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from requant import DTYPES, ROUNDINGS
 from requant.arguments import INT32_MAX, INT32_MIN, limits
-from requant_tb.batch import COLUMNS, Batch
+from requant_tb.batch import COLUMNS, TYPE_LIMITS, Batch
 from requant_tb.errors import RequantError
 from requant_tb.stimulus.aims import AIMS, Aim
 from requant_tb.stimulus.draw import Array, between
@@ -80,7 +80,7 @@ def typical(space: Space, count: int, seed: Seed = 0) -> Batch:
     narrow = 31 - top.bit_length()  # a narrow multiplier gives the same scales at other shifts
     shift = between(rng, count, -11 + narrow, -4 + narrow).clip(*space.shift)
     sets = parameters(space, count, rng)
-    low, high = (np.array([limits(name)[end] for name in DTYPES])[sets.dtype] for end in (0, 1))
+    low, high = TYPE_LIMITS[:, sets.dtype]
     sets = sets.replace(
         bias=(between(rng, count, -(1 << 12), 1 << 12)).clip(*space.bias),
         multiplier=between(rng, count, (top + 1) // 2, top).clip(*space.multiplier),
